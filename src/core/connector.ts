@@ -1,0 +1,64 @@
+import type { z } from "zod";
+import type { Directory } from "./access.js";
+import type { Document, Entry } from "./document.js";
+
+/** Ids to read again, or the whole source. */
+export type Hint = string[] | "everything";
+
+/**
+ * Describes a source and nothing else. One instance may live for weeks and serve many syncs, and
+ * `fetch` is called up to eight at a time, also before any `list` and during one.
+ */
+export interface Connector {
+  /** Every document, without bodies. Complete, or it throws: what it leaves out is deleted. */
+  list(signal: AbortSignal): AsyncIterable<Entry>;
+  /**
+   * One document as it is now, access included. Null only when the source says that it is gone, or
+   * when it lies outside what the options choose. Throws `UnindexableError` if it has no text.
+   * `listed` is its entry in the listing that has just ended, whose access may be taken over. It is
+   * absent after a webhook: then nothing remembered from earlier calls may be trusted.
+   */
+  fetch(id: string, signal: AbortSignal, listed?: Entry): Promise<Document | null>;
+  /** The groups and accounts that access rules name. Called after `list`, if `inherit` is set. */
+  directory?(signal: AbortSignal): Promise<Directory>;
+  /**
+   * Verifies a delivery and says what to read again, without calling the source. A payload is a
+   * hint, never content. Throws `WebhookError` to refuse it.
+   */
+  webhook?(request: Request): Promise<Hint>;
+  /** Reports changes as they happen, until the signal aborts. Resolves once it is watching. */
+  watch?(changed: (hint: Hint) => void, signal: AbortSignal): Promise<void>;
+  /** A quick test of the address, credentials and options. Throws a fault with its remedy. */
+  check?(signal: AbortSignal): Promise<void>;
+}
+
+export interface ConnectorContext {
+  /** The source's name in kb.yaml. */
+  source: string;
+  /** Relative paths in options start here. */
+  baseDir: string;
+  /** This source's own folder. It may not exist yet, may be emptied, and holds no secret. */
+  cacheDir: string;
+  /** Whether `readers: inherit` is set. If not, spend no request on the source's permissions. */
+  inherit: boolean;
+  /** What the index holds of this source now. */
+  indexed(): Promise<Entry[]>;
+  /** Tells the operator something that concerns no single document. */
+  warn(message: string): void;
+}
+
+export interface ConnectorDefinition<Options = unknown> {
+  /** The source's keys in kb.yaml, other than `type`, `readers` and `schedule`. */
+  options: z.ZodType<Options>;
+  /** True if the connector can copy the source's permissions; otherwise the reason why not. */
+  inherit?: true | string;
+  /** Must not call the source. */
+  create(options: Options, context: ConnectorContext): Connector | Promise<Connector>;
+}
+
+/** The default export of a connector plugin. */
+export function defineConnector<Options>(
+  definition: ConnectorDefinition<Options>,
+): ConnectorDefinition<Options> {
+  return definition;
+}

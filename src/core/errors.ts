@@ -1,0 +1,42 @@
+/** A fault whose message names the cause and the remedy, and is fit to show to the caller. */
+export class KbError extends Error {
+  override name = "KbError";
+}
+
+/** The caller has to change the command, its arguments or the configuration. Exit status 2. */
+export class UsageError extends KbError {
+  override name = "UsageError";
+}
+
+/** No such document, or none that this reader may see. The two must look the same. */
+export class NotFoundError extends KbError {
+  override name = "NotFoundError";
+}
+
+/**
+ * This version of a document has no text to index: it is empty, scanned, encrypted or too large.
+ * It is reported as skipped, leaves the index, and is not fetched again until its version changes.
+ */
+export class UnindexableError extends KbError {
+  override name = "UnindexableError";
+}
+
+/** A webhook delivery that is unsigned, wrongly signed (401) or malformed (400). */
+export class WebhookError extends KbError {
+  override name = "WebhookError";
+  readonly status: 400 | 401;
+
+  constructor(status: 400 | 401, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as ENOENT. */
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}

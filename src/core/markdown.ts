@@ -1,0 +1,44 @@
+import MarkdownIt, { type Token } from "markdown-it";
+
+export type { Token };
+
+export interface Heading {
+  /** The first line is 1. */
+  line: number;
+  level: number;
+  /** As rendered: without marks, link targets or HTML. */
+  text: string;
+}
+
+const blockParser = new MarkdownIt({ html: true }).disable(["inline", "text_join"]);
+const inlineParser = new MarkdownIt({ html: true });
+
+/** Block tokens with their line ranges. Inline content stays unparsed, which halves the time. */
+export function parseBlocks(markdown: string): Token[] {
+  return blockParser.parse(markdown, {});
+}
+
+/** One line or paragraph as a reader sees it. */
+export function renderedText(inline: string): string {
+  const children = inlineParser.parseInline(inline, {})[0]?.children ?? [];
+  return children.map(visibleText).join("").trim();
+}
+
+function visibleText(token: Token): string {
+  if (token.type === "softbreak" || token.type === "hardbreak") return " ";
+  return token.type === "html_inline" || token.type === "image" ? "" : token.content;
+}
+
+export function headingsOf(markdown: string): Heading[] {
+  const tokens = parseBlocks(markdown);
+  return tokens.flatMap((token, index) => {
+    if (token.type !== "heading_open" || !token.map) return [];
+    const text = renderedText(tokens[index + 1]?.content ?? "");
+    return { line: token.map[0] + 1, level: Number(token.tag.slice(1)), text };
+  });
+}
+
+/** Line numbers must mean the same to the parser, the store and the reader. */
+export function withUnixNewlines(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}

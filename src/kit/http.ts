@@ -1,0 +1,191 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import PQueue from "p-queue";
+import pRetry from "p-retry";
+import { EnvHttpProxyAgent, fetch as undiciFetch } from "undici";
+import { codeOf, KbError, messageOf } from "../core/errors.js";
+
+export interface HttpOptions {
+  /** The only origin that is asked, and so the only one that sees `headers`. */
+  origin: string;
+  headers?: Record<string, string>;
+  concurrency?: number;
+  requestsPerSecond?: number;
+  /** For one attempt, body included. */
+  timeoutMs?: number;
+  retries?: number;
+  maxBodyBytes?: number;
+}
+
+export interface HttpRequest {
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string;
+  signal?: AbortSignal;
+}
+
+/** An answer other than 2xx. The message leaves out the query and the body: both can hold secrets. */
+export class HttpError extends KbError {
+  override name = "HttpError";
+  readonly status: number;
+  readonly body: string;
+
+  constructor(url: URL, status: number, body: string) {
+    super(`${url.origin}${url.pathname} answered ${status}.`);
+    this.status = status;
+    this.body = body;
+  }
+}
+
+class TransientError extends KbError {}
+
+const TRANSIENT_STATUSES = new Set([408, 429, 500, 502, 503, 504, 529]);
+const LONGEST_WAIT_SECONDS = 3600;
+
+let proxyAgent: EnvHttpProxyAgent | undefined;
+
+/** `fetch` that honours HTTP_PROXY, HTTPS_PROXY and NO_PROXY. */
+export function proxiedFetch(url: string | URL, request: HttpRequest = {}): Promise<Response> {
+  proxyAgent ??= new EnvHttpProxyAgent();
+  return undiciFetch(url, { ...request, dispatcher: proxyAgent }) as unknown as Promise<Response>;
+}
+
+/**
+ * A client for one service: bounded in concurrency and rate, with timeouts and retries. Requests
+ * must be safe to repeat. On a redirect to another origin, `Authorization` is dropped.
+ */
+export class HttpClient {
+  readonly #options: Required<HttpOptions>;
+  readonly #queue: PQueue;
+  /** A Retry-After holds back every request, since the limit is the account's. */
+  #quietUntil = 0;
+
+  constructor(options: HttpOptions) {
+    this.#options = {
+      origin: new URL(options.origin).origin,
+      headers: options.headers ?? {},
+      concurrency: options.concurrency ?? 4,
+      requestsPerSecond: options.requestsPerSecond ?? 10,
+      timeoutMs: options.timeoutMs ?? 60_000,
+      retries: options.retries ?? 4,
+      maxBodyBytes: options.maxBodyBytes ?? 100 * 2 ** 20,
+    };
+    const { concurrency, requestsPerSecond } = this.#options;
+    this.#queue = new PQueue({ concurrency, interval: 1000, intervalCap: requestsPerSecond });
+  }
+
+  /** The last response, whatever its status, with its body already read. */
+  async fetch(address: string | URL, request: HttpRequest = {}): Promise<Response> {
+    const url = new URL(address);
+    const { origin, retries } = this.#options;
+    if (url.origin !== origin) {
+      throw new KbError(
+        `${origin} pointed to ${url.origin}, which is not sent its credentials. ` +
+          "If the service has moved, change its address in kb.yaml.",
+      );
+    }
+    const { signal } = request;
+    return pRetry(
+      async (attempt) => {
+        const response = await this.#queue.add(() => this.#send(url, request), { signal });
+        if (attempt <= retries && this.#shouldRepeat(response)) throw new TransientError();
+        return response;
+      },
+      {
+        retries,
+        minTimeout: 200,
+        randomize: true,
+        signal,
+        shouldRetry: ({ error }) => error instanceof TransientError,
+      },
+    );
+  }
+
+  /** The body of a 2xx answer. Any other throws `HttpError`. */
+  async json<Body>(address: string | URL, request: HttpRequest = {}): Promise<Body> {
+    const url = new URL(address);
+    const headers = { accept: "application/json", ...request.headers };
+    const response = await this.fetch(url, { ...request, headers });
+    const text = await response.text();
+    if (!response.ok) throw new HttpError(url, response.status, text);
+    try {
+      return JSON.parse(text);
+    } catch {
+      throw new KbError(
+        `${url.origin}${url.pathname} did not answer with JSON. ` +
+          "Check the address, and that no sign-in page stands in front of it.",
+      );
+    }
+  }
+
+  async #send(url: URL, request: HttpRequest): Promise<Response> {
+    while (Date.now() < this.#quietUntil) {
+      await sleep(this.#quietUntil - Date.now(), undefined, { signal: request.signal });
+    }
+    const timeout = AbortSignal.timeout(this.#options.timeoutMs);
+    try {
+      const response = await proxiedFetch(url, {
+        ...request,
+        headers: { "user-agent": "kb-mcp", ...this.#options.headers, ...request.headers },
+        signal: request.signal ? AbortSignal.any([request.signal, timeout]) : timeout,
+      });
+      return await buffered(response, url, this.#options.maxBodyBytes);
+    } catch (error) {
+      request.signal?.throwIfAborted();
+      if (error instanceof KbError) throw error;
+      if (!timeout.aborted) throw unreachable(url, error);
+      throw new TransientError(`${url.origin} did not answer in ${this.#options.timeoutMs} ms.`);
+    }
+  }
+
+  #shouldRepeat(response: Response): boolean {
+    const seconds = retryAfterSeconds(response.headers.get("retry-after"));
+    // Some services throttle with 403, which a Retry-After tells from a refusal.
+    const throttled = response.status === 403 && seconds !== undefined;
+    if (!throttled && !TRANSIENT_STATUSES.has(response.status)) return false;
+    if (seconds === undefined) return true;
+    if (seconds > LONGEST_WAIT_SECONDS) return false;
+    this.#quietUntil = Math.max(this.#quietUntil, Date.now() + seconds * 1000);
+    return true;
+  }
+}
+
+function retryAfterSeconds(header: string | null): number | undefined {
+  if (!header) return undefined;
+  const seconds = /^[\d.]+$/.test(header)
+    ? Number(header)
+    : (Date.parse(header) - Date.now()) / 1000;
+  return Number.isNaN(seconds) ? undefined : seconds;
+}
+
+/** Reads the body within the attempt, so that a connection cut half-way is retried too. */
+async function buffered(response: Response, url: URL, maxBytes: number): Promise<Response> {
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  for await (const part of response.body ?? []) {
+    size += part.length;
+    if (size > maxBytes) {
+      throw new KbError(`${url.origin}${url.pathname} sent more than ${maxBytes} bytes.`);
+    }
+    parts.push(part);
+  }
+  const { status, headers } = response;
+  return new Response(size > 0 ? Buffer.concat(parts) : null, { status, headers: [...headers] });
+}
+
+function unreachable(url: URL, error: unknown): KbError {
+  const cause = (error as Error).cause;
+  // Without a cause the request was never sent, and the message may quote a header.
+  if (!cause) {
+    return new KbError(`No request could be made to ${url.origin}. Check the address and token.`);
+  }
+  const reason = codeOf(cause) ?? messageOf(cause);
+  if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(reason)) {
+    return new KbError(
+      `The certificate of ${url.origin} is not trusted (${reason}). ` +
+        "For a private certificate authority, set NODE_EXTRA_CA_CERTS to its PEM file.",
+    );
+  }
+  return new TransientError(
+    `Cannot reach ${url.origin} (${reason}). Check the address, and HTTPS_PROXY if you need a proxy.`,
+  );
+}
