@@ -1,0 +1,152 @@
+import type { CheerioAPI } from "cheerio";
+import TurndownService from "turndown";
+import { parseHtml } from "./html-parse.js";
+import { addTableRules, enclosing, type HtmlNode, isInCell } from "./html-table.js";
+
+const INVISIBLE = "head, script, style, template, noscript, iframe, svg, select, textarea";
+const HEADINGS = ["H1", "H2", "H3", "H4", "H5", "H6"];
+
+/** Stands for a backslash that only the start of a line needs. No HTML parser emits a NUL. */
+const SOFT_ESCAPE = "\0";
+
+/** GitHub-flavoured Markdown. Throws `UnindexableError` for absurd nesting or tables. */
+export function htmlToMarkdown(html: string): string {
+  const $ = parseHtml(html);
+  $(INVISIBLE).remove();
+  flattenCode($);
+  unwrapFrames($);
+  // Turndown trims in quadratic time, so runs of white space are cut short.
+  const body = ($("body").html() ?? "")
+    .replaceAll("&nbsp;", " ")
+    .replace(/\s+/g, (run) => run.slice(-200));
+  return converter()
+    .turndown(body)
+    .replace(/^([-> \d.]*)\0/gm, "$1\\")
+    .replaceAll(SOFT_ESCAPE, "");
+}
+
+/** Highlighters split code into elements, and name the language on either `pre` or `code`. */
+function flattenCode($: CheerioAPI): void {
+  for (const element of $("pre")) {
+    const pre = $(element);
+    const classes = `${pre.attr("class")} ${pre.children("code").attr("class")}`;
+    const language = /\b(?:language|lang)-([\w+#.-]+)/.exec(classes)?.[1] ?? "";
+    pre.find("br").text("\n");
+    pre.attr("data-language", language).text(pre.text());
+  }
+}
+
+/** A table of one cell is a frame around ordinary content. */
+function unwrapFrames($: CheerioAPI): void {
+  for (const table of $("table")) {
+    const sections = $(table).children();
+    const rows = sections.toArray().flatMap((section) => $(section).children("tr").toArray());
+    const cells = rows.length === 1 ? $(rows).children().toArray() : [];
+    if (cells.length !== 1) continue;
+    for (const element of [table, ...sections, ...rows, ...cells]) element.tagName = "div";
+  }
+}
+
+function converter(): TurndownService {
+  const turndown = new TurndownService({ emDelimiter: "*", hr: "---", br: "" });
+  turndown.escape = escapeText;
+  const numbers = new Map<HtmlNode | null, number>();
+  const rules: Record<string, (content: string, node: HtmlNode) => string> = {
+    "h1 h2 h3 h4 h5 h6": heading,
+    li: (content, node) => listItem(content, markerOf(node, numbers)),
+    pre: codeBlock,
+    a: link,
+    img: image,
+    input: checkbox,
+    "del s strike": (content) => content && `~~${content}~~`,
+    summary: (content) => `\n\n${content}\n\n`,
+  };
+  for (const [tags, replacement] of Object.entries(rules)) {
+    turndown.addRule(tags, { filter: tags.split(" ") as TurndownService.Filter, replacement });
+  }
+  addTableRules(turndown);
+  return turndown;
+}
+
+/** Escapes only what would change the structure or hide text, so identifiers stay verbatim. */
+export function escapeMarkdown(line: string): string {
+  return escapeText(line).replaceAll(SOFT_ESCAPE, "\\");
+}
+
+function escapeText(text: string): string {
+  const escaped = text
+    .replace(/\\(?=[!-/:-@[-`{-~])/g, "\\\\")
+    .replace(/<(?=[a-z/!?])|\](?=[(:])|&(?=#?\w{1,32};)/gi, "\\$&")
+    .replace(/^(?=#{1,6}(\s|$)|>|[-+*](\s|$)|[-=_*]{2,}\s*$|```|~~~)/, SOFT_ESCAPE)
+    .replace(/^(\d{1,9})(?=[.)](\s|$))/, `$1${SOFT_ESCAPE}`);
+  // One asterisk alone, or one between spaces, cannot be emphasis.
+  const asterisks = /(?<=[^\s\0])\*|(?<!\0)\*(?=\S)/g;
+  const couldPair = (text.match(asterisks)?.length ?? 0) > 1;
+  return couldPair ? escaped.replace(asterisks, "\\*") : escaped;
+}
+
+function heading(content: string, node: HtmlNode): string {
+  const text = content.replace(/\s+/g, " ").trim();
+  if (!text || isInCell(node)) return `\n\n${text}\n\n`;
+  return `\n\n${"#".repeat(HEADINGS.indexOf(node.nodeName) + 1)} ${text}\n\n`;
+}
+
+/** Counts as it goes: turndown's own rule searches the list anew for each item. */
+function markerOf({ parentNode: list }: HtmlNode, numbers: Map<HtmlNode | null, number>): string {
+  if (list?.nodeName !== "OL") return "- ";
+  const start = Number.parseInt(list.getAttribute("start") ?? "", 10);
+  const number = numbers.get(list) ?? (start >= 0 ? start : 1);
+  numbers.set(list, number + 1);
+  return `${number}. `;
+}
+
+function listItem(content: string, marker: string): string {
+  const text = content.trim().replace(/^(\[[ x]\])\s+/, "$1 ");
+  const indent = " ".repeat(marker.length);
+  return `\n${marker}${text.replace(/\n(?=.)/g, `\n${indent}`)}\n`;
+}
+
+function codeBlock(_content: string, node: HtmlNode): string {
+  const code = node.textContent.trimEnd();
+  if (isInCell(node)) return `\n\n${code.split("\n").map(codeSpan).join("\n")}\n\n`;
+  const fence = backticks(code, 3);
+  return `\n\n${fence}${node.getAttribute("data-language") ?? ""}\n${code}\n${fence}\n\n`;
+}
+
+function codeSpan(line: string): string {
+  const code = line.trim();
+  const fence = backticks(code, 1);
+  const space = code.includes("`") ? " " : "";
+  return code && `${fence}${space}${code}${space}${fence}`;
+}
+
+/** More backticks than any run within the code. */
+function backticks(code: string, least: number): string {
+  const runs: string[] = code.match(/`+/g) ?? [];
+  return "`".repeat(runs.reduce((most, run) => Math.max(most, run.length + 1), least));
+}
+
+function link(content: string, node: HtmlNode): string {
+  const target = destination(node.getAttribute("href"));
+  // A link cannot span blocks. An empty one, or a lone mark in a heading, is a permalink.
+  if (!target || !content.trim() || content.includes("\n\n")) return content;
+  if (/^\W?[#¶§]$/.test(content) && enclosing(node, ...HEADINGS)) return "";
+  return `[${content}](${target})`;
+}
+
+function image(_content: string, node: HtmlNode): string {
+  const alt = escapeText((node.getAttribute("alt") ?? "").replace(/\s+/g, " ").trim());
+  const target = destination(node.getAttribute("src"));
+  return alt && target ? `![${alt}](${target})` : alt;
+}
+
+function destination(address: string | null): string {
+  const url = (address ?? "").replace(/[\t\r\n]/g, "").trim();
+  if (/^(data|javascript|vbscript):/i.test(url)) return "";
+  return url.replace(/[ ()<>\\]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+}
+
+function checkbox(_content: string, node: HtmlNode): string {
+  if (node.getAttribute("type")?.toLowerCase() !== "checkbox") return "";
+  return node.hasAttribute("checked") ? "[x] " : "[ ] ";
+}
