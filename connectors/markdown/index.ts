@@ -1,0 +1,12 @@
+import { defineConnector } from "../../src/core/connector.js";
+import { optionsSchema } from "./options.js";
+
+export default defineConnector({
+  options: optionsSchema,
+  // A folder's own permissions are its `folders` and front matter, which always apply.
+  inherit: true,
+  async create(options, context) {
+    const { MarkdownConnector } = await import("./connector.js");
+    return new MarkdownConnector(options, context);
+  },
+});
