@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { KbError } from "../../src/core/errors.js";
+import { HttpClient } from "../../src/kit/http.js";
+import { collect, paginate } from "../../src/kit/paginate.js";
+
+const repositorySchema = z.object({
+  private: z.boolean(),
+  visibility: z.string().optional(),
+  has_wiki: z.boolean(),
+});
+const collaboratorsSchema = z.array(z.object({ id: z.number(), login: z.string() }));
+
+export type Repository = z.infer<typeof repositorySchema>;
+export type Collaborator = z.infer<typeof collaboratorsSchema>[number];
+
+const TO_READ =
+  "Check repo, and set a token that may read it and is authorised for single sign-on, if in use.";
+const TO_LIST_COLLABORATORS =
+  "To list collaborators, the token's owner needs write access to the repository and must belong " +
+  "to its organisation. A classic token needs the scopes repo and read:org.";
+
+/** One repository in the REST API, which knows who may read a wiki but nothing of its pages. */
+export class Api {
+  readonly #url: string;
+  readonly #http: HttpClient;
+
+  constructor(repositoryUrl: string, token: string | undefined) {
+    this.#url = repositoryUrl;
+    this.#http = new HttpClient({
+      origin: repositoryUrl,
+      headers: {
+        accept: "application/vnd.github+json",
+        ...(token && { authorization: `Bearer ${token}` }),
+      },
+    });
+  }
+
+  async repository(signal: AbortSignal): Promise<Repository> {
+    const response = await this.#get(this.#url, TO_READ, signal);
+    return this.#parse(response, repositorySchema);
+  }
+
+  /** Everyone with access: directly, through a team, or as a member or owner of the organisation. */
+  collaborators(signal: AbortSignal): Promise<Collaborator[]> {
+    const first = `${this.#url}/collaborators?affiliation=all&per_page=100`;
+    const listing = paginate(async (url = first) => {
+      const response = await this.#get(url, TO_LIST_COLLABORATORS, signal);
+      const next = /<([^>]+)>;\s*rel="next"/.exec(response.headers.get("link") ?? "")?.[1];
+      return { items: await this.#parse(response, collaboratorsSchema), next };
+    });
+    return collect(listing);
+  }
+
+  async #get(url: string, ifForbidden: string, signal: AbortSignal): Promise<Response> {
+    const response = await this.#http.fetch(url, { signal });
+    if (response.ok) return response;
+    const { origin, pathname } = new URL(url);
+    const remedy = remedyFor(response, ifForbidden);
+    throw new KbError(`${origin}${pathname} answered ${response.status}. ${remedy}`);
+  }
+
+  async #parse<Body>(response: Response, schema: z.ZodType<Body>): Promise<Body> {
+    try {
+      return schema.parse(await response.json());
+    } catch {
+      // The parser's own message would quote the body.
+      throw new KbError(`${this.#url} did not answer as GitHub's API does. Check url and apiUrl.`);
+    }
+  }
+}
+
+function remedyFor({ status, headers }: Response, ifForbidden: string): string {
+  if (status === 401) return "The token is missing, wrong, expired or revoked. Set a new one.";
+  const throttled = headers.get("x-ratelimit-remaining") === "0" || headers.has("retry-after");
+  if (status === 429 || throttled) {
+    return "The rate limit is used up. Try again later; it is far higher with a token.";
+  }
+  // GitHub answers 404 for what a token may not see.
+  return status === 403 || status === 404 ? ifForbidden : "Try again later.";
+}

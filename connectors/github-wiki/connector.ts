@@ -1,0 +1,107 @@
+import { type Access, type Directory, OPEN } from "../../src/core/access.js";
+import type { Connector, ConnectorContext, Hint } from "../../src/core/connector.js";
+import type { Document, Entry } from "../../src/core/document.js";
+import { KbError, messageOf, UsageError } from "../../src/core/errors.js";
+import { type Addresses, addressesOf } from "./addresses.js";
+import { Api } from "./api.js";
+import { Mirror } from "./mirror.js";
+import type { Options } from "./options.js";
+import type { Pages } from "./pages.js";
+import { Permissions } from "./permissions.js";
+import { RefusedError, Remote } from "./remote.js";
+import { readDelivery } from "./webhook.js";
+
+const POSSIBLE_CAUSES =
+  "The address may be wrong, the token missing, expired or without access, or the wiki turned " +
+  "off or empty: it has no git repository until a first page is saved in the browser.";
+
+export class GitHubWiki implements Connector {
+  readonly #addresses: Addresses;
+  readonly #remote: Remote;
+  readonly #mirror: Mirror;
+  readonly #api: Api | undefined;
+  /** Present with `readers: inherit`. */
+  readonly #permissions: Permissions | undefined;
+  readonly #webhookSecret: string | undefined;
+
+  constructor(options: Options, context: ConnectorContext) {
+    this.#addresses = addressesOf(options, context.baseDir);
+    const { api, pages } = this.#addresses;
+    this.#remote = new Remote(this.#addresses, context.cacheDir);
+    this.#mirror = new Mirror(this.#remote, pages, context);
+    this.#api = api ? new Api(api, options.token) : undefined;
+    this.#webhookSecret = options.webhookSecret;
+    if (!context.inherit) return;
+    if (!this.#api) {
+      throw new UsageError(
+        `Source ${context.source} cannot inherit permissions from a bare git remote. ` +
+          "Set repo to the repository that it belongs to, or set readers to a list.",
+      );
+    }
+    this.#permissions = new Permissions(this.#api, (message) => context.warn(message));
+  }
+
+  async *list(signal: AbortSignal): AsyncIterable<Entry> {
+    const pages = await this.#refresh(signal);
+    const access = await this.#access(signal);
+    for (const file of pages.files.values()) yield { ...pages.summary(file), access };
+  }
+
+  async fetch(id: string, signal: AbortSignal, listed?: Entry): Promise<Document | null> {
+    signal.throwIfAborted();
+    const pages = (listed && this.#mirror.pages) ?? (await this.#refresh(signal));
+    const file = pages.files.get(id);
+    if (!file) return null;
+    const content = pages.content(file);
+    const date = await this.#mirror.dateOf(file, pages, signal);
+    const access = listed?.access ?? (await this.#access(signal));
+    return { ...pages.summary(file), ...content, access, tags: [], updatedAt: date.toISOString() };
+  }
+
+  async directory(signal: AbortSignal): Promise<Directory> {
+    return this.#permissions?.directory(signal) ?? { accounts: [], groups: [] };
+  }
+
+  webhook(request: Request): Promise<Hint> {
+    return readDelivery(request, this.#webhookSecret, this.#permissions !== undefined);
+  }
+
+  /** Leaves the clone alone, since a sync may be using it in another process. */
+  async check(signal: AbortSignal): Promise<void> {
+    await this.#remote.head(signal).catch((error) => this.#explain(error, signal));
+    await this.directory(signal);
+  }
+
+  async #refresh(signal: AbortSignal): Promise<Pages> {
+    const pages = await this.#mirror.refresh(signal).catch((error) => this.#explain(error, signal));
+    if (pages.files.size > 0) return pages;
+    throw new KbError(
+      `The wiki at ${this.#addresses.remote} is empty: its default branch has no page. ` +
+        "Save a page, or take the source out of kb.yaml.",
+    );
+  }
+
+  async #access(signal: AbortSignal): Promise<Access> {
+    return this.#permissions ? this.#permissions.access(signal) : OPEN;
+  }
+
+  async #explain(error: unknown, signal: AbortSignal): Promise<never> {
+    if (!(error instanceof RefusedError)) throw error;
+    throw new KbError(`${error.message} ${await this.#causeOfRefusal(signal)}`);
+  }
+
+  async #causeOfRefusal(signal: AbortSignal): Promise<string> {
+    if (!this.#api || !this.#addresses.direct) return POSSIBLE_CAUSES;
+    try {
+      const repository = await this.#api.repository(signal);
+      if (!repository.has_wiki) return "The wiki is turned off. Turn it on in Settings, Features.";
+      return (
+        "The repository exists, so its wiki may be empty: save a first page in the browser. " +
+        "If it has pages, let the token read the repository's contents."
+      );
+    } catch (error) {
+      signal.throwIfAborted();
+      return `${POSSIBLE_CAUSES} ${messageOf(error)}`;
+    }
+  }
+}

@@ -1,0 +1,11 @@
+import { defineConnector } from "../../src/core/connector.js";
+import { options } from "./options.js";
+
+export default defineConnector({
+  options,
+  inherit: true,
+  async create(options, context) {
+    const { GitHubWiki } = await import("./connector.js");
+    return new GitHubWiki(options, context);
+  },
+});
