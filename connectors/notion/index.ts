@@ -1,0 +1,13 @@
+import { defineConnector } from "../../src/core/connector.js";
+import { optionsSchema } from "./options.js";
+
+export default defineConnector({
+  options: optionsSchema,
+  inherit:
+    "Notion's API does not tell who may read a page. State `readers` for the source, and narrow " +
+    "it for parts of the tree with `roots: [{ page: URL, readers: [group:NAME] }]`.",
+  async create(options, context) {
+    const { createConnector } = await import("./connector.js");
+    return createConnector(options, context);
+  },
+});
