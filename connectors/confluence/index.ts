@@ -1,0 +1,11 @@
+import { defineConnector } from "../../src/core/connector.js";
+import { optionsSchema } from "./options.js";
+
+export default defineConnector({
+  options: optionsSchema,
+  inherit: true,
+  async create(options, context) {
+    const { ConfluenceConnector } = await import("./connector.js");
+    return new ConfluenceConnector(options, context);
+  },
+});
