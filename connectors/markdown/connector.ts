@@ -78,7 +78,8 @@ export class MarkdownConnector implements Connector {
   async watch(changed: (hint: Hint) => void, signal: AbortSignal): Promise<void> {
     if (!this.#options.watch) return;
     const { watchFolder } = await import("./watch.js");
-    await watchFolder(this.#folder, changed, (message) => this.#context.warn(message), signal);
+    const warn = (message: string): void => this.#context.warn(message);
+    await watchFolder(this.#folder, { changed, warn }, signal);
   }
 
   async check(): Promise<void> {

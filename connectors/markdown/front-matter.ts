@@ -25,7 +25,7 @@ type Fields = [key: string, value: unknown][];
 
 const MAX_BLOCK_LENGTH = 64 * 2 ** 10;
 /** More lenient than site generators are, since a block that is overlooked restricts nobody. */
-const OPENING = /^\s*(?:<!--[^>]*>\s*){0,9}(-{3,}|\+{3})[ \t]*(?:ya?ml|toml)?[ \t]*\n/;
+const OPENING = /^\s*(?:<!--[^>]*>\s*){0,9}(-{3,}|\+{3})[ \t]*(?:ya?ml *|toml *|#.*)?\n/;
 const CLOSING = /^(?:-{3,}|\.{3}|\+{3})[ \t]*$/m;
 const READERS_KEY = /^[ \t"'-]*readers?["' \t]*[:=]/im;
 const DATE_KEYS = ["updated", "updated_at", "last_modified_at", "lastmod", "date"];
@@ -117,7 +117,8 @@ function fieldOf(fields: Fields, name: string): unknown {
 }
 
 function textOf(value: unknown): string | undefined {
-  return typeof value === "string" ? value.replace(/\s+/g, " ").trim() || undefined : undefined;
+  if (typeof value !== "string" || value === "null" || value === "~") return undefined;
+  return value.replace(/\s+/g, " ").trim() || undefined;
 }
 
 function tagsIn(fields: Fields): string[] {

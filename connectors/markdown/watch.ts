@@ -1,17 +1,61 @@
-import type { Stats } from "node:fs";
+import { type Stats, statSync } from "node:fs";
 import { relative } from "node:path";
-import { watch } from "chokidar";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type FSWatcher, watch } from "chokidar";
 import type { Hint } from "../../src/core/connector.js";
 import { messageOf } from "../../src/core/errors.js";
 import { type Folder, idOf } from "./folder.js";
 
+const ROOT_CHECK_MS = 500;
+
+interface Listener {
+  changed(hint: Hint): void;
+  warn(message: string): void;
+}
+
 export async function watchFolder(
   folder: Folder,
-  changed: (hint: Hint) => void,
-  warn: (message: string) => void,
+  listener: Listener,
   signal: AbortSignal,
 ): Promise<void> {
-  if (signal.aborted) return;
+  const warn = (error: unknown): void =>
+    listener.warn(
+      `Changes in ${folder.path} may be missed (${messageOf(error)}). Give the source a schedule.`,
+    );
+  let watched = identityOf(folder.path);
+  let watcher = await startWatcher(folder, listener.changed, warn);
+
+  /** A watcher stays with the old folder when a build or a deployment replaces it. */
+  async function followRoot(): Promise<void> {
+    while (!signal.aborted) {
+      await sleep(ROOT_CHECK_MS);
+      const current = identityOf(folder.path);
+      if (current === watched) continue;
+      watched = current;
+      await watcher.close();
+      if (current) watcher = await startWatcher(folder, listener.changed, warn);
+      if (!signal.aborted) listener.changed("everything");
+    }
+  }
+
+  signal.addEventListener("abort", () => watcher.close().catch(warn), { once: true });
+  followRoot()
+    .catch(warn)
+    .then(() => watcher.close())
+    .catch(warn);
+}
+
+/** A new folder often gets the inode of the one just removed, so its birth time counts too. */
+function identityOf(path: string): string | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats && `${stats.dev}:${stats.ino}:${stats.birthtimeMs}`;
+}
+
+async function startWatcher(
+  folder: Folder,
+  changed: (hint: Hint) => void,
+  warn: (error: unknown) => void,
+): Promise<FSWatcher> {
   const root = folder.root();
 
   function isIgnored(path: string, stats?: Stats): boolean {
@@ -31,11 +75,7 @@ export async function watchFolder(
     const isFolder = event === "addDir" || event === "unlinkDir";
     changed(isFolder ? "everything" : [idOf(relative(root, path))]);
   });
-  watcher.on("error", (error) => {
-    warn(`Changes in ${root} may be missed (${messageOf(error)}). Give the source a schedule.`);
-  });
-  await new Promise<void>((resolve) => {
-    watcher.once("ready", resolve);
-    signal.addEventListener("abort", () => resolve(watcher.close()), { once: true });
-  });
+  watcher.on("error", warn);
+  await new Promise<void>((resolve) => watcher.once("ready", resolve));
+  return watcher;
 }

@@ -5,7 +5,7 @@ import { headingsOf } from "../core/markdown.js";
 import type { ConvertedFile } from "./files.js";
 import { htmlToMarkdown } from "./html.js";
 
-const MAX_XML_BYTES = 25 * 2 ** 20;
+const MAX_XML_BYTES = 10 * 2 ** 20;
 /** Deflate expands about a thousandfold at most, so one slice cannot overshoot the limit by much. */
 const SLICE_BYTES = 16 * 2 ** 10;
 /** Word wraps an encrypted document in its older container format. */
@@ -17,9 +17,12 @@ export async function convertDocx(bytes: Uint8Array): Promise<ConvertedFile> {
       "The Word file is encrypted, or in the old .doc format. Save it as .docx without a password.",
     );
   }
-  const markdown = htmlToMarkdown(await toHtml(bytes));
-  const title = headingsOf(markdown).find(({ level }) => level === 1)?.text;
-  return { title, markdown, anchors: [] };
+  const html = await toHtml(bytes);
+  const markdown = htmlToMarkdown(html);
+  // The first of several chapters is no title, unless it has Word's own Title style.
+  const headings = headingsOf(markdown).filter(({ level }) => level === 1);
+  const hasTitle = headings.length === 1 || html.includes('<h1 class="title">');
+  return { title: hasTitle ? headings[0]?.text : undefined, markdown, anchors: [] };
 }
 
 async function toHtml(bytes: Uint8Array): Promise<string> {
@@ -28,7 +31,7 @@ async function toHtml(bytes: Uint8Array): Promise<string> {
     const { value } = await mammoth.convertToHtml(
       { buffer },
       {
-        styleMap: ["p[style-name='Title'] => h1:fresh"],
+        styleMap: ["p[style-name='Title'] => h1.title:fresh"],
         // Keeps the alt text without reading the picture.
         convertImage: mammoth.images.imgElement(async () => ({ src: "" })),
       },

@@ -3,20 +3,27 @@ import { adapter } from "parse5-htmlparser2-tree-adapter";
 import { UnindexableError } from "../core/errors.js";
 
 const MAX_DEPTH = 200;
+const MAX_ELEMENTS = 250_000;
 
 /** Parses as a browser would. Bytes are read in the charset that they declare, or as UTF-8. */
 export function parseHtml(html: string | Uint8Array): CheerioAPI {
-  const options = depthLimit();
+  const options = limits();
   if (typeof html === "string") return load(html, options);
   return loadBuffer(Buffer.from(html), { ...options, encoding: { defaultEncoding: "utf-8" } });
 }
 
-/** Parsing takes time in the square of the depth, so the limit has to hold while it runs. */
-function depthLimit(): CheerioOptions {
+/** Parsing takes time in the square of the depth, so the limits have to hold while it runs. */
+function limits(): CheerioOptions {
   let depth = 0;
+  let elements = 0;
   return {
     treeAdapter: {
       ...adapter,
+      createElement(...details: Parameters<typeof adapter.createElement>) {
+        elements += 1;
+        if (elements <= MAX_ELEMENTS) return adapter.createElement(...details);
+        throw new UnindexableError(`Its HTML has more than ${MAX_ELEMENTS} elements. Split it up.`);
+      },
       onItemPush(): void {
         depth += 1;
         if (depth <= MAX_DEPTH) return;

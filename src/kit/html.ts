@@ -3,7 +3,8 @@ import TurndownService from "turndown";
 import { parseHtml } from "./html-parse.js";
 import { addTableRules, enclosing, type HtmlNode, isInCell } from "./html-table.js";
 
-const INVISIBLE = "head, script, style, template, noscript, iframe, svg, select, textarea";
+/** KaTeX writes each formula a second time, as glyphs in `.katex-html`. */
+const INVISIBLE = "script, style, template, noscript, iframe, svg, select, textarea, .katex-html";
 const HEADINGS = ["H1", "H2", "H3", "H4", "H5", "H6"];
 
 /** Stands for a backslash that only the start of a line needs. No HTML parser emits a NUL. */
@@ -12,12 +13,19 @@ const SOFT_ESCAPE = "\0";
 /** GitHub-flavoured Markdown. Throws `UnindexableError` for absurd nesting or tables. */
 export function htmlToMarkdown(html: string): string {
   const $ = parseHtml(html);
-  $(INVISIBLE).remove();
+  // Emptied, since removing many siblings one by one takes quadratic time.
+  $(INVISIBLE).empty();
+  for (const formula of $("math")) {
+    const tex = $(formula).find("annotation").text();
+    if (tex) $(formula).text(`$${tex}$`);
+  }
   flattenCode($);
   unwrapFrames($);
-  // Turndown trims in quadratic time, so runs of white space are cut short.
   const body = ($("body").html() ?? "")
     .replaceAll("&nbsp;", " ")
+    // Editors split one bold word into several, and marks between them would break it up.
+    .replace(/<\/(strong|em|b|i|code)><\1>/g, "")
+    // Turndown trims in quadratic time, so runs of white space are cut short.
     .replace(/\s+/g, (run) => run.slice(-200));
   return converter()
     .turndown(body)
@@ -27,11 +35,11 @@ export function htmlToMarkdown(html: string): string {
 
 /** Highlighters split code into elements, and name the language on either `pre` or `code`. */
 function flattenCode($: CheerioAPI): void {
+  $("pre br").text("\n");
   for (const element of $("pre")) {
     const pre = $(element);
     const classes = `${pre.attr("class")} ${pre.children("code").attr("class")}`;
     const language = /\b(?:language|lang)-([\w+#.-]+)/.exec(classes)?.[1] ?? "";
-    pre.find("br").text("\n");
     pre.attr("data-language", language).text(pre.text());
   }
 }
@@ -48,7 +56,7 @@ function unwrapFrames($: CheerioAPI): void {
 }
 
 function converter(): TurndownService {
-  const turndown = new TurndownService({ emDelimiter: "*", hr: "---", br: "" });
+  const turndown = new TurndownService({ hr: "---", br: "" });
   turndown.escape = escapeText;
   const numbers = new Map<HtmlNode | null, number>();
   const rules: Record<string, (content: string, node: HtmlNode) => string> = {
@@ -58,7 +66,9 @@ function converter(): TurndownService {
     a: link,
     img: image,
     input: checkbox,
-    "del s strike": (content) => content && `~~${content}~~`,
+    "strong b": (content, node) => marked(content, "**", enclosing(node, "STRONG", "B")),
+    "em i": (content, node) => marked(content, "*", enclosing(node, "EM", "I")),
+    "del s strike": (content, node) => marked(content, "~~", enclosing(node, "DEL", "S")),
     summary: (content) => `\n\n${content}\n\n`,
   };
   for (const [tags, replacement] of Object.entries(rules)) {
@@ -83,6 +93,13 @@ function escapeText(text: string): string {
   const asterisks = /(?<=[^\s\0])\*|(?<!\0)\*(?=\S)/g;
   const couldPair = (text.match(asterisks)?.length ?? 0) > 1;
   return couldPair ? escaped.replace(asterisks, "\\*") : escaped;
+}
+
+/** Line by line, since marks cannot span paragraphs. */
+function marked(content: string, mark: string, outer: HtmlNode | null): string {
+  // Bold around headings, lists or code is an editor's accident, and marks would break them.
+  if (outer || (mark !== "~~" && content.includes("\n\n"))) return content;
+  return content.replace(/\S(?:.*\S)?/g, (line) => `${mark}${line}${mark}`);
 }
 
 function heading(content: string, node: HtmlNode): string {
