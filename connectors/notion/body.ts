@@ -34,7 +34,7 @@ export interface Workspace {
  */
 export async function readBody(workspace: Workspace, page: Page, access: Access): Promise<Body> {
   const { api, tree, roots } = workspace;
-  const hasReaders = roots?.some(({ readers }) => readers) ?? false;
+  const restricted = hasReaders(roots);
   let borrows = false;
 
   async function mayBorrow(ref: Ref): Promise<boolean> {
@@ -46,7 +46,7 @@ export async function readBody(workspace: Workspace, page: Page, access: Access)
 
   const { nodes, subpages, omitted } = await readBlockTree(api, page.id, mayBorrow);
   const shown = structuredClone(page);
-  if (hasReaders) {
+  if (restricted) {
     // The title is the author's own wording, and is in the page's URL in any case.
     const columns = Object.values(shown.properties).filter(({ type }) => type !== "title");
     for (const { item, target } of mentionsIn([nodes, columns])) {
@@ -58,11 +58,11 @@ export async function readBody(workspace: Workspace, page: Page, access: Access)
 
   const titles = new Map<string, string>();
   for (const id of relatedIds(page)) {
-    if (hasReaders && !(await mayBorrow({ object: "page", id }))) continue;
+    if (restricted && !(await mayBorrow({ object: "page", id }))) continue;
     titles.set(id, (await tree.title(api, id)) ?? "");
   }
 
-  const properties = propertyLines(shown, { titles, rollups: !hasReaders });
+  const properties = propertyLines(shown, { titles, rollups: !restricted });
   const content = paragraphs(
     properties.map((text) => ({ text })),
     renderBlocks(nodes),
@@ -78,6 +78,11 @@ export async function readBody(workspace: Workspace, page: Page, access: Access)
     borrows,
     ...(omitted.length > 0 && { warning: `Blocks left out: ${omitted.join(", ")}` }),
   };
+}
+
+/** Whether the pages of this source differ in who may read them. */
+export function hasReaders(roots: Root[] = []): boolean {
+  return roots.some(({ readers }) => readers !== undefined);
 }
 
 /** Whether everyone whom `readers` admits is sure to be admitted by `rule` too. */

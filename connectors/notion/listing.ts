@@ -23,7 +23,7 @@ export interface ListingContext {
 
 /**
  * One pass over the workspace. Search is the only cheap way to list pages, but it trails sharing
- * and drops results, so the roots, the index and the subpages of changed pages are added to it.
+ * and drops results, so the roots, the index, parents and the subpages of changed pages are added.
  */
 export class Listing {
   readonly #workspace: Workspace;
@@ -57,7 +57,11 @@ export class Listing {
       if (!page) continue;
       seesAnything = true;
       const place = await this.#locate(page);
-      if (place) yield { id, version: await this.#version(page, place), ...place };
+      if (!place) continue;
+      for (const ancestor of place.ancestors) {
+        if (this.#searchTree.hasPage(ancestor)) this.#candidates.add(ancestor);
+      }
+      yield { id, version: await this.#version(page, place), ...place };
     }
     if (!seesAnything && !(await api.sharesAnything())) throw nothingShared();
   }

@@ -76,6 +76,11 @@ export class Tree {
     };
   }
 
+  /** Whether `id` is a readable page that this tree has met. */
+  hasPage(id: string): boolean {
+    return Boolean(this.#nodes.get(keyOf({ object: "page", id })));
+  }
+
   async title(api: Api, pageId: string): Promise<string | undefined> {
     return (await this.#node(api, { object: "page", id: pageId }))?.title;
   }

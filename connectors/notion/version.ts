@@ -1,7 +1,7 @@
 import type { Access } from "../../src/core/access.js";
 import { fingerprint } from "../../src/core/hash.js";
 import type { Page } from "./api.js";
-import type { Body, Workspace } from "./body.js";
+import { type Body, hasReaders, type Workspace } from "./body.js";
 import { tagsOf, titleOf } from "./properties.js";
 
 /** The minute to which an edit time is rounded down, and one more for a late write. */
@@ -20,7 +20,8 @@ export interface Versions {
 
 export function versionsOf({ api, roots }: Workspace, page: Page, access: Access): Versions {
   const labels = [page.url, titleOf(page), tagsOf(page), Object.keys(page.properties).sort()];
-  const own = `${page.last_edited_time}/${fingerprint(JSON.stringify(labels))}`;
+  // The first root to get readers changes what any page may show of others.
+  const own = `${page.last_edited_time}/${fingerprint(JSON.stringify([labels, hasReaders(roots)]))}`;
   const day = Math.floor(api.now / DAY_MS);
   return {
     recent: api.now < Date.parse(page.last_edited_time) + SETTLING_MS,
