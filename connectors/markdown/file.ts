@@ -37,19 +37,19 @@ export class FileSnapshot {
   text(): string {
     const bytes = this.bytes();
     // UTF-16 without its mark is valid UTF-8, but full of NULs.
-    if (bytes.includes(0)) throw notText();
+    if (bytes.includes(0)) {
+      throw new UnindexableError(
+        "The file has NUL bytes: it is UTF-16 or binary. Save it as UTF-8.",
+      );
+    }
     try {
       return withUnixNewlines(utf8.decode(bytes));
     } catch (cause) {
-      throw notText(cause);
+      throw new UnindexableError("The file is not UTF-8 text. Save it as UTF-8.", { cause });
     }
   }
 
   access(): Access {
     return isMarkdown(this.#path) ? readAccess(this.text()) : OPEN;
   }
-}
-
-function notText(cause?: unknown): UnindexableError {
-  return new UnindexableError("The file is not UTF-8 text. Save it as UTF-8.", { cause });
 }

@@ -6,6 +6,9 @@ import type { ConvertedFile } from "./files.js";
 import { htmlToMarkdown } from "./html.js";
 
 const MAX_XML_BYTES = 10 * 2 ** 20;
+/** Mammoth needs up to 2 KB of memory for each, however short it is. */
+const MAX_XML_TAGS = 500_000;
+const TAG_START = "<".charCodeAt(0);
 /** Deflate expands about a thousandfold at most, so one slice cannot overshoot the limit by much. */
 const SLICE_BYTES = 16 * 2 ** 10;
 /** Word wraps an encrypted document in its older container format. */
@@ -48,16 +51,16 @@ async function toHtml(bytes: Uint8Array): Promise<string> {
 function xmlParts(bytes: Uint8Array): Record<string, Uint8Array> {
   const parts = new Map<string, Uint8Array>();
   let size = 0;
+  let tags = 0;
   const archive = new Unzip((file) => {
     if (!/\.(xml|rels)$/i.test(file.name)) return;
     const pieces: Uint8Array[] = [];
     file.ondata = (error, piece, isLast): void => {
       if (error) throw error;
       size += piece.length;
-      if (size > MAX_XML_BYTES) {
-        const limit = MAX_XML_BYTES / 2 ** 20;
-        throw new UnindexableError(`The Word file unpacks to more than ${limit} MB. Split it up.`);
-      }
+      if (size > MAX_XML_BYTES) throw tooLarge(`${MAX_XML_BYTES / 2 ** 20} MB`);
+      tags += piece.filter((byte) => byte === TAG_START).length;
+      if (tags > MAX_XML_TAGS) throw tooLarge(`${MAX_XML_TAGS} XML tags`);
       pieces.push(piece);
       if (isLast) parts.set(file.name, Buffer.concat(pieces));
     };
@@ -69,4 +72,8 @@ function xmlParts(bytes: Uint8Array): Record<string, Uint8Array> {
     archive.push(bytes.subarray(start, end), end >= bytes.length);
   }
   return Object.fromEntries(parts);
+}
+
+function tooLarge(limit: string): UnindexableError {
+  return new UnindexableError(`The Word file unpacks to more than ${limit}. Split it up.`);
 }

@@ -115,7 +115,8 @@ describe("DOCX", () => {
   test("refuses to inflate without bound, whatever size the archive states", async () => {
     const bytes = Buffer.from(zipSync({ "a.xml": new Uint8Array(11 * 2 ** 20) }, { level: 1 }));
     bytes.writeUInt32LE(100, 22);
-    expect(await refusal("a.docx", bytes)).toMatch(/unpacks to more than/);
+    expect(await refusal("a.docx", bytes)).toMatch(/unpacks to more than 10 MB/);
+    expect(await refusal("a.docx", docx("<w:p/>".repeat(500_000)))).toMatch(/XML tags/);
   });
 });
 
