@@ -40,18 +40,25 @@ class TransientError extends KbError {}
 
 const TRANSIENT_STATUSES = new Set([408, 429, 500, 502, 503, 504, 529]);
 const LONGEST_WAIT_SECONDS = 3600;
+const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
+const MAX_REDIRECTS = 10;
+const USER_AGENT = { "user-agent": "kb-mcp" };
 
 let proxyAgent: EnvHttpProxyAgent | undefined;
 
 /** `fetch` that honours HTTP_PROXY, HTTPS_PROXY and NO_PROXY. */
-export function proxiedFetch(url: string | URL, request: HttpRequest = {}): Promise<Response> {
-  proxyAgent ??= new EnvHttpProxyAgent();
+export function proxiedFetch(
+  url: string | URL,
+  request: HttpRequest & { redirect?: "manual" } = {},
+): Promise<Response> {
+  // Only HTTPS is tunnelled: most proxies refuse a tunnel to a plain HTTP port.
+  proxyAgent ??= new EnvHttpProxyAgent({ proxyTunnel: false });
   return undiciFetch(url, { ...request, dispatcher: proxyAgent }) as unknown as Promise<Response>;
 }
 
 /**
  * A client for one service: bounded in concurrency and rate, with timeouts and retries. Requests
- * must be safe to repeat. On a redirect to another origin, `Authorization` is dropped.
+ * must be safe to repeat. A redirect to another origin is followed without the headers.
  */
 export class HttpClient {
   readonly #options: Required<HttpOptions>;
@@ -84,20 +91,19 @@ export class HttpClient {
       );
     }
     const { signal } = request;
-    return pRetry(
-      async (attempt) => {
-        const response = await this.#queue.add(() => this.#send(url, request), { signal });
-        if (attempt <= retries && this.#shouldRepeat(response)) throw new TransientError();
-        return response;
-      },
-      {
-        retries,
-        minTimeout: 200,
-        randomize: true,
-        signal,
-        shouldRetry: ({ error }) => error instanceof TransientError,
-      },
-    );
+    // Judged while it holds its place in the queue, so that the next request sees a Retry-After.
+    const send = async (attempt: number): Promise<Response> => {
+      const response = await this.#send(url, request);
+      if (this.#shouldRepeat(response) && attempt <= retries) throw new TransientError();
+      return response;
+    };
+    return pRetry((attempt) => this.#queue.add(() => send(attempt), { signal }), {
+      retries,
+      minTimeout: 200,
+      randomize: true,
+      signal,
+      shouldRetry: ({ error }) => error instanceof TransientError,
+    });
   }
 
   /** The body of a 2xx answer. Any other throws `HttpError`. */
@@ -123,9 +129,9 @@ export class HttpClient {
     }
     const timeout = AbortSignal.timeout(this.#options.timeoutMs);
     try {
-      const response = await proxiedFetch(url, {
+      const response = await followRedirects(url, {
         ...request,
-        headers: { "user-agent": "kb-mcp", ...this.#options.headers, ...request.headers },
+        headers: { ...USER_AGENT, ...this.#options.headers, ...request.headers },
         signal: request.signal ? AbortSignal.any([request.signal, timeout]) : timeout,
       });
       return await buffered(response, url, this.#options.maxBodyBytes);
@@ -147,6 +153,26 @@ export class HttpClient {
     this.#quietUntil = Math.max(this.#quietUntil, Date.now() + seconds * 1000);
     return true;
   }
+}
+
+/** `fetch` would drop `Authorization` on leaving the origin, but not a key in another header. */
+async function followRedirects(first: URL, firstRequest: HttpRequest): Promise<Response> {
+  let url = first;
+  let request = firstRequest;
+  for (let count = 0; count <= MAX_REDIRECTS; count++) {
+    const response = await proxiedFetch(url, { ...request, redirect: "manual" });
+    const location = response.headers.get("location");
+    if (!location || !REDIRECT_STATUSES.has(response.status)) return response;
+    await response.body?.cancel();
+    url = new URL(location, url);
+    if (url.origin !== first.origin) request = { ...request, headers: USER_AGENT };
+    const keepsMethod = response.status >= 307 || request.method === "HEAD";
+    if (!keepsMethod) request = { ...request, method: "GET", body: undefined };
+  }
+  throw new KbError(
+    `${first.origin}${first.pathname} redirects without end. ` +
+      "Check the address, and that no sign-in page stands in front of it.",
+  );
 }
 
 function retryAfterSeconds(header: string | null): number | undefined {
@@ -178,7 +204,7 @@ function unreachable(url: URL, error: unknown): KbError {
   if (!cause) {
     return new KbError(`No request could be made to ${url.origin}. Check the address and token.`);
   }
-  const reason = codeOf(cause) ?? messageOf(cause);
+  const reason = reasonOf(cause);
   if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(reason)) {
     return new KbError(
       `The certificate of ${url.origin} is not trusted (${reason}). ` +
@@ -188,4 +214,12 @@ function unreachable(url: URL, error: unknown): KbError {
   return new TransientError(
     `Cannot reach ${url.origin} (${reason}). Check the address, and HTTPS_PROXY if you need a proxy.`,
   );
+}
+
+/** The innermost cause tells most: a proxy's refusal lies beneath a cancellation. */
+function reasonOf(error: unknown): string {
+  const { cause } = error as Error;
+  if (cause) return reasonOf(cause);
+  const code = codeOf(error);
+  return typeof code === "string" && !code.startsWith("UND_") ? code : messageOf(error);
 }
