@@ -40,3 +40,9 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
+
+/** For a `catch` that expects one system error and no other. */
+export function rethrowUnless(code: string, error: unknown): undefined {
+  if (codeOf(error) !== code) throw error;
+  return undefined;
+}

@@ -42,3 +42,7 @@ export function headingsOf(markdown: string): Heading[] {
 export function withUnixNewlines(text: string): string {
   return text.replace(/\r\n?/g, "\n");
 }
+
+export function unescapeEntities(text: string): string {
+  return text.replace(/&#?\w{1,32};/g, (entity) => inlineParser.utils.unescapeAll(entity));
+}

@@ -1,0 +1,78 @@
+import { stem } from "porter2";
+import { memoizeByWord } from "../core/memoize.js";
+
+const STOP_WORDS = new Set(
+  `a about am an and any are as at be been being but by can could did do does for from had has have
+  he her his how i if in into is it its me my of on or our please s she should so such t than that
+  the their them then there these they this those to us was we were what when where which who whom
+  whose why will with would you your`.split(/\s+/),
+);
+
+/** Scripts that are written without spaces, or whose words take endings that no stemmer here knows. */
+const UNSPACED =
+  "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Hangul}\\p{Script=Thai}ー";
+const WORD = `(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+`;
+const TOKEN = new RegExp(
+  `([${UNSPACED}]+)|${WORD}(?:(?:_+|[-.]|::)${WORD})*(?:\\+\\+|#(?!\\w))?`,
+  "gu",
+);
+const SEPARATOR = /[-_.:+#]+/;
+const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
+const LONGEST_TERM = 128;
+
+/**
+ * The terms of a text, in order. A word gives its stem. An identifier gives its parts and itself,
+ * so `maxRetries` is found by that name and by "max retries". Chinese gives characters and pairs.
+ */
+export function termsOf(text: string): string[] {
+  const terms: string[] = [];
+  for (const [token, unspaced] of text.normalize("NFKC").matchAll(TOKEN)) {
+    if (unspaced) addCharacters(unspaced, terms);
+    else for (const term of tokenTerms(token)) terms.push(term);
+  }
+  return terms;
+}
+
+/** The distinct terms worth searching for. Stop words count only when there is nothing else. */
+export function queryTerms(query: string): string[] {
+  const terms = [...new Set(termsOf(query))];
+  const telling = terms.filter((term) => !isStopWord(term));
+  return telling.length > 0 ? telling : terms;
+}
+
+export function isStopWord(term: string): boolean {
+  return STOP_WORDS.has(term);
+}
+
+function addCharacters(run: string, terms: string[]): void {
+  let previous = "";
+  for (const character of run) {
+    if (previous) terms.push(previous + character);
+    terms.push(character);
+    previous = character;
+  }
+}
+
+const tokenTerms = memoizeByWord((token: string): string[] => {
+  const terms: string[] = [];
+  const parts = token.split(SEPARATOR).filter(Boolean);
+  for (const part of parts) {
+    const humps = part.split(CAMEL_HUMP);
+    if (humps.length > 1) for (const hump of humps) terms.push(wordTerm(hump));
+    terms.push(wordTerm(part));
+    // "IT" and "WHO" are names, and keep their capitals to stand apart from the stop words.
+    if (/^[A-Z]{2,}$/.test(part) && isStopWord(part.toLowerCase())) terms.push(part);
+  }
+  if (token !== parts[0]) terms.push(token.toLowerCase().slice(0, LONGEST_TERM));
+  return terms;
+});
+
+function wordTerm(word: string): string {
+  const lower = word.toLowerCase().slice(0, LONGEST_TERM);
+  if (isStopWord(lower)) return lower;
+  if (/^[a-z0-9]+$/.test(lower)) return /\d/.test(lower) ? lower : stem(lower);
+  return lower
+    .normalize("NFD")
+    .replace(/(?<=[a-z])\p{M}+/gu, "")
+    .normalize("NFC");
+}

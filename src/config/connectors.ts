@@ -1,0 +1,37 @@
+import { isAbsolute, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { resolve as resolveImport } from "import-meta-resolve";
+import type { ConnectorDefinition } from "../core/connector.js";
+import { KbError, messageOf } from "../core/errors.js";
+
+type Module = { default?: Partial<ConnectorDefinition> };
+
+export const BUILT_IN: Record<string, () => Promise<unknown>> = {
+  markdown: () => import("../../connectors/markdown/index.js"),
+  confluence: () => import("../../connectors/confluence/index.js"),
+  "github-wiki": () => import("../../connectors/github-wiki/index.js"),
+  notion: () => import("../../connectors/notion/index.js"),
+};
+
+/** A built-in connector, or a plugin found from the folder of kb.yaml. */
+export async function loadConnector(type: string, baseDir: string): Promise<ConnectorDefinition> {
+  const builtIn = Object.hasOwn(BUILT_IN, type) ? BUILT_IN[type] : undefined;
+  const module = (await (builtIn ? builtIn() : importPlugin(type, baseDir))) as Module;
+  if (typeof module.default?.create !== "function" || !module.default.options?.safeParse) {
+    throw new KbError(`${type} is no connector: its default export must come from defineConnector`);
+  }
+  return module.default as ConnectorDefinition;
+}
+
+async function importPlugin(type: string, baseDir: string): Promise<unknown> {
+  const isPath = type.startsWith(".") || isAbsolute(type) || /^[^@]*\.[cm]?js$/.test(type);
+  try {
+    const specifier = isPath ? pathToFileURL(resolve(baseDir, type)).href : type;
+    return await import(resolveImport(specifier, pathToFileURL(join(baseDir, "kb.yaml")).href));
+  } catch (error) {
+    throw new KbError(
+      `write ${Object.keys(BUILT_IN).join(", ")}, or a plugin that is installed beside kb.yaml. ` +
+        `Loading "${type}" failed: ${messageOf(error)}`,
+    );
+  }
+}

@@ -1,0 +1,54 @@
+/** Writing systems, as far as they decide whether a model can read a text. */
+const SCRIPTS = {
+  Latin: /\p{Script=Latin}/gu,
+  Han: /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]/gu,
+  Hangul: /\p{Script=Hangul}/gu,
+  Cyrillic: /\p{Script=Cyrillic}/gu,
+  Greek: /\p{Script=Greek}/gu,
+  Arabic: /\p{Script=Arabic}/gu,
+  Hebrew: /\p{Script=Hebrew}/gu,
+  Devanagari: /\p{Script=Devanagari}/gu,
+  Thai: /\p{Script=Thai}/gu,
+};
+
+export type Script = keyof typeof SCRIPTS;
+
+/** What a model reads: some scripts, or any text. */
+export type Literacy = Script[] | "any";
+
+/** One Han or Hangul character says about as much as this many letters. */
+const LETTERS_PER_SYLLABLE = 4;
+const NOT_LATIN = /[^\P{L}\p{Script=Latin}]/u;
+
+function count(text: string, pattern: RegExp): number {
+  return text.match(pattern)?.length ?? 0;
+}
+
+/** True if at least half of what the text says is written in those scripts. */
+export function canRead(literacy: Literacy, text: string): boolean {
+  if (literacy === "any") return true;
+  if (literacy.includes("Latin") && !NOT_LATIN.test(text)) return true;
+  let total = count(text, /\p{L}/gu);
+  let readable = 0;
+  for (const script of Object.keys(SCRIPTS) as Script[]) {
+    const letters = count(text, SCRIPTS[script]);
+    const weight = script === "Han" || script === "Hangul" ? LETTERS_PER_SYLLABLE : 1;
+    total += letters * (weight - 1);
+    if (literacy.includes(script)) readable += letters * weight;
+  }
+  return readable * 2 >= total;
+}
+
+/**
+ * An English vocabulary holds a few hundred stray characters of other scripts. A model that was
+ * trained on a script has thousands of tokens in it.
+ */
+export function literacyOf(vocabulary: Iterable<string>): Literacy {
+  const tokens = [...vocabulary];
+  const foreign = tokens.filter((token) => NOT_LATIN.test(token));
+  const scripts = (Object.keys(SCRIPTS) as Script[]).filter((script) => {
+    const candidates = script === "Latin" ? tokens : foreign;
+    return candidates.filter((token) => token.search(SCRIPTS[script]) >= 0).length >= 2000;
+  });
+  return scripts.length > 4 ? "any" : scripts;
+}

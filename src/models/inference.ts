@@ -1,0 +1,105 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { createRequire } from "node:module";
+import { availableParallelism, constants, setPriority } from "node:os";
+import PQueue from "p-queue";
+import { KbError } from "../core/errors.js";
+import type { ModelFolder } from "./hub.js";
+
+export type InferenceTask = { model: ModelFolder; texts: string[] } & (
+  | { kind: "embed"; maxTokens: number; pooling: "mean" | "cls" }
+  | { kind: "judge"; maxTokens: number; query: string }
+  | { kind: "count" }
+);
+
+export type InferenceReply = { results: unknown[] } | { error: string };
+
+/** Questions come before indexing: indexing processes run at the lowest priority. */
+export type Purpose = "questions" | "indexing";
+
+const MOST_PROCESSES: Record<Purpose, number> = { questions: 2, indexing: 6 };
+
+/**
+ * Child processes that run models, started when first needed. Processes rather than threads,
+ * because the runtime can abort on a bad model, and cannot be loaded again once a thread has ended.
+ */
+export class InferencePool {
+  readonly size: number;
+  readonly #purpose: Purpose;
+  readonly #queue: PQueue;
+  readonly #running = new Set<ChildProcess>();
+  #idle: ChildProcess[] = [];
+
+  constructor(purpose: Purpose) {
+    this.#purpose = purpose;
+    this.size = Math.min(availableParallelism(), MOST_PROCESSES[purpose]);
+    this.#queue = new PQueue({ concurrency: this.size });
+  }
+
+  /** One result a text. The texts are shared out among the processes. */
+  async run<Result>(task: InferenceTask): Promise<Result[]> {
+    const share = Math.min(16, Math.ceil(task.texts.length / this.size));
+    const parts: Promise<unknown[]>[] = [];
+    for (let start = 0; start < task.texts.length; start += share) {
+      const part = { ...task, texts: task.texts.slice(start, start + share) };
+      parts.push(this.#queue.add(() => this.#send(part)));
+    }
+    return (await Promise.all(parts)).flat() as Result[];
+  }
+
+  /** Frees the models' memory. The pool starts again if it is used again. */
+  close(): void {
+    for (const child of this.#running) child.kill("SIGKILL");
+    this.#running.clear();
+    this.#idle = [];
+  }
+
+  #send(task: InferenceTask): Promise<unknown[]> {
+    const child = this.#idle.pop() ?? this.#start();
+    return new Promise((resolve, reject) => {
+      const ended = (cause: unknown): void => {
+        const how = cause ?? child.signalCode;
+        reject(
+          new KbError(`The process running ${task.model.folder} ended (${how}). Run kb doctor.`),
+        );
+      };
+      child.once("exit", ended).once("error", ended);
+      child.once("message", (reply: InferenceReply) => {
+        child.off("exit", ended).off("error", ended);
+        keepAlive(child, false);
+        if (this.#running.has(child)) this.#idle.push(child);
+        if ("results" in reply) resolve(reply.results);
+        else reject(new KbError(`The model in ${task.model.folder} failed: ${reply.error}`));
+      });
+      keepAlive(child, true);
+      child.send(task);
+    });
+  }
+
+  #start(): ChildProcess {
+    // Single threads waste no time waiting for each other, so more are used only on large machines.
+    const threads = Math.min(4, Math.floor(availableParallelism() / this.size));
+    const child = fork(
+      createRequire(import.meta.url).resolve("#inference-process"),
+      [`${threads}`],
+      {
+        serialization: "advanced",
+        stdio: ["ignore", "ignore", "inherit", "ipc"],
+        execArgv: ["--max-semi-space-size=2"],
+      },
+    );
+    if (this.#purpose === "indexing" && child.pid) {
+      setPriority(child.pid, constants.priority.PRIORITY_LOW);
+    }
+    this.#running.add(child);
+    child.once("exit", () => {
+      this.#running.delete(child);
+      this.#idle = this.#idle.filter((other) => other !== child);
+    });
+    return child;
+  }
+}
+
+/** An idle model does not keep a program from ending. */
+function keepAlive(child: ChildProcess, busy: boolean): void {
+  for (const handle of [child, child.channel]) busy ? handle?.ref() : handle?.unref();
+}

@@ -1,0 +1,47 @@
+import type { ModelConfig } from "./model-files.js";
+
+/** Where each family of BERT keeps its weights. */
+export type Layout = typeof BERT;
+
+const BERT = {
+  layer: "encoder.layer",
+  attention: ["attention.self.query", "attention.self.key", "attention.self.value"],
+  attentionOutput: "attention.output.dense",
+  attentionNorm: "attention.output.LayerNorm",
+  expand: "intermediate.dense",
+  contract: "output.dense",
+  outputNorm: "output.LayerNorm",
+  head: { dense: "pooler.dense", activation: "Tanh", output: "classifier" },
+  /** RoBERTa counts positions from after its padding id. */
+  positionsFollowPadding: false,
+};
+const ROBERTA = {
+  ...BERT,
+  head: { dense: "classifier.dense", activation: "Tanh", output: "classifier.out_proj" },
+  positionsFollowPadding: true,
+};
+const DISTILBERT = {
+  ...BERT,
+  layer: "transformer.layer",
+  attention: ["attention.q_lin", "attention.k_lin", "attention.v_lin"],
+  attentionOutput: "attention.out_lin",
+  attentionNorm: "sa_layer_norm",
+  expand: "ffn.lin1",
+  contract: "ffn.lin2",
+  outputNorm: "output_layer_norm",
+  head: { dense: "pre_classifier", activation: "Relu", output: "classifier" },
+};
+const LAYOUTS = new Map([
+  ["bert", BERT],
+  ["roberta", ROBERTA],
+  ["xlm-roberta", ROBERTA],
+  ["distilbert", DISTILBERT],
+]);
+
+/** Absent for a model that the converter cannot build. */
+export function layoutOf(config: ModelConfig): Layout | undefined {
+  const usual =
+    (config.hidden_act ?? config.activation) === "gelu" &&
+    (config.position_embedding_type ?? "absolute") === "absolute";
+  return usual ? LAYOUTS.get(config.model_type) : undefined;
+}

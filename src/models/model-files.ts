@@ -1,0 +1,31 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { KbError, messageOf } from "../core/errors.js";
+
+/** The fields of a model's config.json that matter here. DistilBERT has its own names. */
+export interface ModelConfig {
+  model_type: string;
+  architectures?: string[];
+  hidden_size?: number;
+  dim?: number;
+  num_hidden_layers?: number;
+  n_layers?: number;
+  num_attention_heads?: number;
+  n_heads?: number;
+  hidden_act?: string;
+  activation?: string;
+  layer_norm_eps?: number;
+  max_position_embeddings?: number;
+  position_embedding_type?: string;
+  pad_token_id?: number;
+}
+
+/** One of a model's JSON files, or `{}` for an optional one that it lacks. */
+export function readModelFile<Content>(folder: string, file: string): Content {
+  const path = join(folder, file);
+  try {
+    return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : ({} as Content);
+  } catch (error) {
+    throw new KbError(`Cannot read ${path} (${messageOf(error)}). Fetch the model again.`);
+  }
+}

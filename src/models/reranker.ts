@@ -1,0 +1,44 @@
+import type { Logger } from "../core/log.js";
+import { canRead, type Literacy, literacyOf } from "../core/scripts.js";
+import { fetchModel, type ModelFolder } from "./hub.js";
+import type { InferencePool } from "./inference.js";
+import { readModelFile } from "./model-files.js";
+
+/** Room for a question and a whole passage. */
+const MAX_TOKENS = 320;
+
+/** A cross-encoder: it reads a question and a text together. */
+export class Reranker {
+  readonly #model: ModelFolder;
+  readonly #pool: InferencePool;
+  readonly #literacy: Literacy;
+
+  private constructor(model: ModelFolder, pool: InferencePool) {
+    this.#model = model;
+    this.#pool = pool;
+    type Definition = { model: { vocab: Record<string, number> | [string, number][] } };
+    const { vocab } = readModelFile<Definition>(model.folder, "tokenizer.json").model;
+    this.#literacy = literacyOf(
+      Array.isArray(vocab) ? vocab.map(([token]) => token) : Object.keys(vocab),
+    );
+  }
+
+  static async open(model: string, pool: InferencePool, log: Logger): Promise<Reranker> {
+    return new Reranker(await fetchModel(model, log), pool);
+  }
+
+  reads(text: string): boolean {
+    return canRead(this.#literacy, text);
+  }
+
+  /** For each text, the logit that it answers the query. */
+  judge(query: string, texts: string[]): Promise<number[]> {
+    return this.#pool.run({
+      kind: "judge",
+      model: this.#model,
+      query,
+      texts,
+      maxTokens: MAX_TOKENS,
+    });
+  }
+}

@@ -1,0 +1,68 @@
+import { Tokenizer } from "@huggingface/tokenizers";
+import { memoizeByWord } from "../core/memoize.js";
+import { type Literacy, literacyOf } from "../core/scripts.js";
+import { readModelFile } from "./model-files.js";
+
+export interface Encoding {
+  ids: number[];
+  /** 0 for the first text of a pair, 1 for the second. */
+  types: number[];
+}
+
+/**
+ * A model's tokenizer, with a cache by word. WordPiece and SentencePiece never join across white
+ * space, so the result is the same, and ten times as fast.
+ */
+export class WordTokenizer {
+  readonly #tokenizer: Tokenizer;
+  readonly #word = memoizeByWord(
+    (word) => this.#tokenizer.encode(this.#wordPrefix + word, { add_special_tokens: false }).ids,
+  );
+  /** Byte-level vocabularies mark a word by the space before it. */
+  readonly #wordPrefix: string;
+
+  constructor(folder: string) {
+    const definition = readModelFile<{ pre_tokenizer?: { type: string } }>(
+      folder,
+      "tokenizer.json",
+    );
+    this.#tokenizer = new Tokenizer(definition, readModelFile(folder, "tokenizer_config.json"));
+    this.#wordPrefix = definition.pre_tokenizer?.type === "ByteLevel" ? " " : "";
+  }
+
+  count(text: string): number {
+    let total = 0;
+    for (const word of text.match(/\S+/g) ?? []) total += this.#word(word).length;
+    return total;
+  }
+
+  /** One text or a pair, between the model's special tokens, cut to `maxTokens`. */
+  encode(maxTokens: number, first: string, second?: string): Encoding {
+    // The library lays out two one-token texts, which are then swapped for the real ones.
+    const [placeholder] = this.#word("a");
+    const frame = this.#tokenizer.encode(`${this.#wordPrefix}a`, {
+      text_pair: second === undefined ? null : `${this.#wordPrefix}a`,
+      return_token_type_ids: true,
+    });
+    const texts = second === undefined ? [first] : [first, second];
+    const room = maxTokens - frame.ids.length + texts.length;
+    const head = this.#ids(first).slice(0, second === undefined ? room : room >> 1);
+    const parts = [head, this.#ids(second ?? "").slice(0, room - head.length)];
+
+    const encoding: Encoding = { ids: [], types: [] };
+    for (const [index, id] of frame.ids.entries()) {
+      const ids = id === placeholder ? (parts.shift() ?? []) : [id];
+      encoding.ids.push(...ids);
+      encoding.types.push(...ids.map(() => frame.token_type_ids?.[index] ?? 0));
+    }
+    return encoding;
+  }
+
+  literacy(): Literacy {
+    return literacyOf(this.#tokenizer.get_vocab().keys());
+  }
+
+  #ids(text: string): number[] {
+    return (text.match(/\S+/g) ?? []).flatMap((word) => this.#word(word));
+  }
+}

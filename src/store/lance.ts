@@ -1,0 +1,21 @@
+import type * as Lance from "@lancedb/lancedb";
+
+// The native library reads its log level as it loads, and warns about things that need no action.
+process.env.LANCEDB_LOG ??= "error";
+
+export const lance: typeof Lance = await import("@lancedb/lancedb");
+
+export type { Connection, Table } from "@lancedb/lancedb";
+
+/** A query's rows as plain objects, which are many times quicker to read than Arrow's proxies. */
+export async function rowsOf<Row>(query: Pick<Lance.Query, "toArrow">): Promise<Row[]> {
+  const table = await query.toArrow();
+  const rows: Record<string, unknown>[] = Array.from({ length: table.numRows }, () => ({}));
+  for (const { name } of table.schema.fields) {
+    let index = 0;
+    for (const value of table.getChild(name) ?? []) {
+      (rows[index++] as Record<string, unknown>)[name] = value?.toArray?.() ?? value;
+    }
+  }
+  return rows as Row[];
+}

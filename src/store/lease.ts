@@ -1,0 +1,63 @@
+import type { KbError } from "../core/errors.js";
+import { rowsOf } from "./lance.js";
+import {
+  type Holder,
+  hasEnded,
+  type LockAttempt,
+  lostLock,
+  STALE_MS,
+  thisProcess,
+} from "./lock.js";
+import { is } from "./predicate.js";
+import type { Store } from "./store.js";
+import { compact } from "./upkeep.js";
+
+export const LEASE_TABLE = "lease";
+
+interface Lease {
+  /** JSON of a `Holder`, or empty. */
+  holder: string;
+  expires: number;
+}
+
+/**
+ * The writer's lock on a store in S3: one row, changed only if it still reads as it did. LanceDB
+ * commits with a conditional put, so of two takers one wins. Clocks must agree within seconds.
+ */
+export async function tryLease(
+  store: Store,
+  onLost: (error: KbError) => void,
+): Promise<LockAttempt> {
+  const connection = await store.connection();
+  const table =
+    (await store.openTable(LEASE_TABLE)) ??
+    (await connection.createTable(LEASE_TABLE, [{ holder: "", expires: 0 }], { existOk: true }));
+  const swap = async (from: string, holder: string): Promise<boolean> => {
+    await table.checkoutLatest();
+    const values = { holder, expires: Date.now() + STALE_MS };
+    return (await table.update({ where: is("holder", from), values })).rowsUpdated > 0;
+  };
+
+  const [lease = { holder: "", expires: 0 }] = await rowsOf<Lease>(table.query());
+  const heldBy: Holder | undefined = lease.holder ? JSON.parse(lease.holder) : undefined;
+  const mine = JSON.stringify(thisProcess());
+  const isFree = !heldBy || lease.expires < Date.now() || hasEnded(heldBy);
+  if (!isFree || !(await swap(lease.holder, mine))) return { heldBy };
+
+  let renewal = Promise.resolve();
+  const timer = setInterval(() => {
+    renewal = renewal
+      .then(async () => {
+        if (!(await swap(mine, mine))) onLost(lostLock());
+      })
+      .catch((error) => onLost(store.fault("write to", error)));
+  }, STALE_MS / 4);
+  return {
+    async release(): Promise<void> {
+      clearInterval(timer);
+      await renewal;
+      if ((await table.version()) % 20 < 2) await compact(table, undefined, false);
+      await swap(mine, "");
+    },
+  };
+}

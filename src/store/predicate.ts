@@ -1,0 +1,35 @@
+import type { Filters } from "../core/passage.js";
+
+// LanceDB has no bound parameters, and ignores whatever follows a stray bracket. So all filter text
+// is built here, from column names in the code and values that go through `literal`.
+
+function literal(value: string): string {
+  return `'${value.toWellFormed().replaceAll("'", "''")}'`;
+}
+
+export function isIn(column: string, values: Iterable<string>): string {
+  const list = [...values].map(literal);
+  return list.length > 0 ? `${column} IN (${list.join(", ")})` : "false";
+}
+
+export function is(column: string, value: string): string {
+  return `${column} = ${literal(value)}`;
+}
+
+export function allOf(...conditions: (string | undefined)[]): string | undefined {
+  const stated = conditions.filter((condition) => condition !== undefined);
+  return stated.length > 0 ? stated.map((condition) => `(${condition})`).join(" AND ") : undefined;
+}
+
+export function foldTag(tag: string): string {
+  return tag.normalize("NFC").toLowerCase();
+}
+
+/** Tags and date. Sources are chosen through their rules. */
+export function matching({ tags, updated_after }: Filters): string | undefined {
+  const list = tags?.map((tag) => literal(foldTag(tag))).join(", ");
+  return allOf(
+    list ? `array_has_any(tags, [${list}])` : undefined,
+    updated_after ? `updated_at > ${Date.parse(updated_after)}` : undefined,
+  );
+}

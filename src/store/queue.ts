@@ -1,0 +1,126 @@
+import { mkdir, open, readdir, readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import type { Hint } from "../core/connector.js";
+import { KbError, messageOf, rethrowUnless } from "../core/errors.js";
+
+/** Something to read again. */
+export interface Job {
+  source: string;
+  /** Null for the whole source. */
+  id: string | null;
+  queuedAt: number;
+  /** Set once it has failed. */
+  retry?: { attempts: number; notBefore: number; error: string };
+}
+
+/** All the jobs for one document or one whole source, which one read satisfies. */
+export interface Task extends Job {
+  files: string[];
+  lastQueuedAt: number;
+}
+
+/** A burst is left to end, but not for ever. */
+const QUIET_MS = 120;
+const LONGEST_BURST_MS = 3000;
+/** Beyond this, listing the source is cheaper than a request for each id. */
+const MOST_IDS = 100;
+const FIRST_RETRY_MS = 2000;
+const LONGEST_RETRY_MS = 3_600_000;
+
+/** Work that survives a crash: a file for each job. Any process adds; the lock's holder takes. */
+export class WorkQueue {
+  readonly #folder: string;
+  /** A job's file never changes. */
+  #jobs = new Map<string, Job>();
+
+  constructor(workDir: string) {
+    this.#folder = join(workDir, "queue");
+  }
+
+  /** Resolves once the work is on disk. */
+  async add(source: string, hint: Hint): Promise<void> {
+    const ids = hint === "everything" || hint.length > MOST_IDS ? [null] : [...new Set(hint)];
+    await this.#write(ids.map((id) => ({ source, id, queuedAt: Date.now() })));
+  }
+
+  async tasks(): Promise<Task[]> {
+    const tasks = new Map<string, Task>();
+    for (const [file, job] of await this.#read()) {
+      const key = JSON.stringify([job.source, job.id]);
+      const task = tasks.get(key) ?? { ...job, files: [], lastQueuedAt: 0 };
+      task.files.push(file);
+      task.queuedAt = Math.min(task.queuedAt, job.queuedAt);
+      task.lastQueuedAt = Math.max(task.lastQueuedAt, job.queuedAt);
+      // A new delivery does not wait for an old failure's back-off.
+      if (!job.retry) task.retry = undefined;
+      tasks.set(key, task);
+    }
+    return [...tasks.values()];
+  }
+
+  async due(): Promise<Task[]> {
+    const now = Date.now();
+    return (await this.tasks()).filter(({ retry, queuedAt, lastQueuedAt }) => {
+      if (retry) return retry.notBefore <= now;
+      return Math.abs(now - lastQueuedAt) >= QUIET_MS || now - queuedAt >= LONGEST_BURST_MS;
+    });
+  }
+
+  /** Jobs that arrived after the tasks were read stay. */
+  async finish(tasks: Task[]): Promise<void> {
+    for (const file of tasks.flatMap(({ files }) => files)) {
+      await rm(join(this.#folder, file), { force: true });
+    }
+  }
+
+  async postpone(task: Task, error: string): Promise<void> {
+    const attempts = (task.retry?.attempts ?? 0) + 1;
+    const wait = Math.min(FIRST_RETRY_MS * 2 ** (attempts - 1), LONGEST_RETRY_MS);
+    const retry = { attempts, notBefore: Date.now() + wait, error };
+    await this.#write([{ source: task.source, id: task.id, queuedAt: Date.now(), retry }]);
+    await this.finish([task]);
+  }
+
+  async #read(): Promise<Map<string, Job>> {
+    const files = await readdir(this.#folder).catch((error) => rethrowUnless("ENOENT", error));
+    const jobs = new Map<string, Job>();
+    for (const file of files?.filter((name) => name.endsWith(".json")) ?? []) {
+      const job = this.#jobs.get(file) ?? (await this.#readJob(join(this.#folder, file)));
+      if (job) jobs.set(file, job);
+    }
+    this.#jobs = jobs;
+    return jobs;
+  }
+
+  async #readJob(path: string): Promise<Job | undefined> {
+    try {
+      return JSON.parse(await readFile(path, "utf8"));
+    } catch (error) {
+      if (error instanceof SyntaxError)
+        throw new KbError(`${path} is damaged. Delete it and run kb sync.`);
+      return rethrowUnless("ENOENT", error);
+    }
+  }
+
+  async #write(jobs: Job[]): Promise<void> {
+    if (jobs.length === 0) return;
+    try {
+      await mkdir(this.#folder, { recursive: true });
+      for (const job of jobs) {
+        await writeFileAtomic(
+          join(this.#folder, `${crypto.randomUUID()}.json`),
+          JSON.stringify(job),
+        );
+      }
+      // A new name is durable only once its folder is. Windows cannot open a folder, nor needs to.
+      if (process.platform === "win32") return;
+      const folder = await open(this.#folder, "r");
+      await folder.sync().finally(() => folder.close());
+    } catch (error) {
+      throw new KbError(
+        `Cannot queue work in ${this.#folder} (${messageOf(error)}). Check its disk and permissions.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,187 @@
+import * as arrow from "apache-arrow";
+import type { Anchor, Entry } from "../core/document.js";
+import { KbError } from "../core/errors.js";
+import { fingerprint } from "../core/hash.js";
+import type { Rule } from "../core/passage.js";
+import { foldTag } from "./predicate.js";
+
+/** What a sync needs to know of a stored document, to decide whether to read it again. */
+export interface StoredEntry extends Entry {
+  rule: Rule;
+  /** Fingerprint of the settings that shaped its text. */
+  settings: string;
+  /** Why this version has no text in the index. */
+  skipped?: string;
+}
+
+export interface StoredDocument {
+  document: string;
+  entry: StoredEntry;
+  title: string;
+  url: string;
+  markdown: string;
+  anchors: Anchor[];
+  tags: string[];
+  updatedAt: string;
+}
+
+/** `unreadable` is text in a script that the model was not trained on. It never gets a vector. */
+export type VectorState = "pending" | "done" | "unreadable";
+
+export interface PassageRecord {
+  headings: string[];
+  lines: [number, number];
+  context?: string;
+  url: string;
+  text: string;
+  indexed: string;
+  /** Fingerprint of `indexed`: equal hashes have equal vectors. */
+  hash: string;
+  terms: string;
+  readable: boolean;
+}
+
+/** A document with everything derived from it, ready to replace its rows. */
+export interface IndexedDocument extends StoredDocument {
+  terms: string;
+  passages: PassageRecord[];
+}
+
+/**
+ * One table holds documents and their passages, so that one commit replaces both. A `skipped` row
+ * only remembers a version that had no text.
+ */
+export interface Row {
+  key: string;
+  kind: "document" | "passage" | "skipped";
+  document: string;
+  source: string;
+  rule: string;
+  tags: string[];
+  updated_at: number;
+  title: string;
+  url: string;
+  /** A passage's text, or a document's whole Markdown. */
+  text: string;
+  /** JSON: a passage's headings, lines and context, or a document's anchors and tags. */
+  details: string;
+  vector_state: VectorState;
+  /** JSON of a `StoredEntry`. Not on passages. */
+  entry?: string;
+  document_terms?: string;
+  indexed?: string;
+  hash?: string;
+  terms?: string;
+  vector?: Float32Array;
+}
+
+const TEXT_COLUMNS = [
+  ...["key", "kind", "document", "source", "rule", "title", "url", "text", "details"],
+  ...["vector_state", "entry", "document_terms", "indexed", "hash", "terms"],
+];
+
+export function tableSchema(dimensions: number): arrow.Schema {
+  const item = (type: arrow.DataType): arrow.Field => new arrow.Field("item", type, true);
+  return new arrow.Schema([
+    ...TEXT_COLUMNS.map((name) => new arrow.Field(name, new arrow.Utf8(), true)),
+    new arrow.Field("tags", new arrow.List(item(new arrow.Utf8())), true),
+    new arrow.Field("updated_at", new arrow.Float64(), true),
+    new arrow.Field("vector", new arrow.FixedSizeList(dimensions, item(new arrow.Float32())), true),
+  ]);
+}
+
+export function ruleHash({ source, access, inherited }: Rule): string {
+  return fingerprint(JSON.stringify([source, access, inherited]));
+}
+
+export function toRows(indexed: IndexedDocument, vectors: Map<string, Float32Array>): Row[] {
+  const { document, entry, title, url, markdown, anchors, tags, passages } = indexed;
+  const shared = {
+    document,
+    source: entry.rule.source,
+    rule: ruleHash(entry.rule),
+    tags: tags.map(foldTag),
+    updated_at: Date.parse(indexed.updatedAt),
+    title,
+  };
+  const unreadable = passages.filter(({ readable }) => !readable).length;
+  const head: Row = {
+    ...shared,
+    key: `document ${document}`,
+    kind: entry.skipped ? "skipped" : "document",
+    url,
+    text: markdown,
+    details: JSON.stringify({ anchors, tags }),
+    vector_state: unreadable * 2 > passages.length ? "unreadable" : "done",
+    entry: JSON.stringify(entry),
+    document_terms: indexed.terms || undefined,
+  };
+  const rest = passages.map(({ headings, lines, context, readable, ...own }, index): Row => {
+    const vector = vectors.get(own.hash);
+    const waiting = readable ? "pending" : "unreadable";
+    return {
+      ...shared,
+      ...own,
+      // With the hash in the key, a vector that arrives late cannot land on other text.
+      key: `${index} ${own.hash} ${document}`,
+      kind: "passage",
+      details: JSON.stringify({ headings, lines, context }),
+      vector_state: vector ? "done" : waiting,
+      vector,
+    };
+  });
+  return [head, ...rest];
+}
+
+export const DOCUMENT_COLUMNS = [
+  "document",
+  "entry",
+  "title",
+  "url",
+  "text",
+  "details",
+  "updated_at",
+];
+
+export function toStoredDocument(row: Row): StoredDocument {
+  return {
+    document: row.document,
+    entry: JSON.parse(row.entry as string),
+    title: row.title,
+    url: row.url,
+    markdown: row.text,
+    updatedAt: new Date(row.updated_at).toISOString(),
+    ...JSON.parse(row.details),
+  };
+}
+
+/** The given columns of the rows, in Arrow form. */
+export function toArrow(rows: Partial<Row>[], fields: arrow.Field[]): arrow.Table {
+  const children = fields.map(({ name, type }) => {
+    const values = rows.map((row) => row[name as keyof Row] ?? null);
+    return name === "vector"
+      ? vectorColumn(values as (Float32Array | null)[], type)
+      : (arrow.vectorFromArray(values, type).data[0] as arrow.Data);
+  });
+  const data = arrow.makeData({ type: new arrow.Struct(fields), length: rows.length, children });
+  return new arrow.Table(new arrow.RecordBatch(new arrow.Schema(fields), data));
+}
+
+/** Laid out in one piece, as Arrow's builder would visit every number. */
+function vectorColumn(vectors: (Float32Array | null)[], type: arrow.FixedSizeList): arrow.Data {
+  const { listSize } = type;
+  const values = new Float32Array(vectors.length * listSize);
+  for (const [index, vector] of vectors.entries()) {
+    if (vector && vector.length !== listSize) {
+      throw new KbError(`A vector has ${vector.length} dimensions, and the index ${listSize}.`);
+    }
+    if (vector) values.set(vector, index * listSize);
+  }
+  return arrow.makeData({
+    type,
+    length: vectors.length,
+    nullCount: vectors.filter((vector) => !vector).length,
+    nullBitmap: arrow.util.packBools(vectors),
+    child: arrow.makeData({ type: new arrow.Float32(), data: values }),
+  });
+}

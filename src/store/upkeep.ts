@@ -1,0 +1,65 @@
+import { lance, type Table } from "./lance.js";
+import { is } from "./predicate.js";
+
+/**
+ * Every commit adds a fragment and rows that queries must scan, but compacting holds up commits for
+ * a second or more. So how much is tolerated depends on what else is going on.
+ */
+export type Upkeep = "busy" | "idle" | "finished";
+
+const TOLERATED: Record<Upkeep, { fragments: number; rows: number; share: number }> = {
+  busy: { fragments: 40, rows: 3000, share: 0.1 },
+  idle: { fragments: 3, rows: 200, share: 0 },
+  finished: { fragments: 1, rows: 0, share: 0 },
+};
+
+/** Long enough for a query in another process to finish on the version that it began with. */
+export const GRACE_MS = 30_000;
+
+/** Below this many vectors, an exact search is as quick as an index. */
+const VECTORS_FOR_INDEX = 2000;
+const VECTORS_PER_PARTITION = 8192;
+const ROWS_PER_FRAGMENT = 2 ** 20;
+
+export async function upkeep(table: Table, occasion: Upkeep): Promise<void> {
+  const { numRows, fragmentStats } = await table.stats();
+  const index = await table.indexStats("terms_idx");
+  const unindexed = index?.numUnindexedRows ?? 0;
+  const { fragments, rows, share } = TOLERATED[occasion];
+  const due =
+    fragmentStats.numFragments > fragments + Math.ceil(numRows / ROWS_PER_FRAGMENT) ||
+    unindexed > Math.max(rows, numRows * share) ||
+    // With nothing indexed, BM25 has no statistics to rank by.
+    (unindexed > 0 && !index?.numIndexedRows);
+  if (due || (occasion !== "busy" && (await hasExpiredVersions(table)))) await compact(table);
+  if (due || occasion === "finished") await refreshVectorIndex(table);
+}
+
+export async function compact(table: Table, graceMs = GRACE_MS, soleWriter = true): Promise<void> {
+  // With one writer, a file that no version names is left over from a crash.
+  await table.optimize({
+    cleanupOlderThan: new Date(Date.now() - graceMs),
+    deleteUnverified: soleWriter,
+  });
+}
+
+async function hasExpiredVersions(table: Table): Promise<boolean> {
+  const superseded = (await table.listVersions()).slice(0, -1);
+  return superseded.some(({ timestamp }) => Date.now() - timestamp.getTime() > GRACE_MS);
+}
+
+/** Compaction adds new vectors to the index. It is trained anew when the corpus has outgrown it. */
+async function refreshVectorIndex(table: Table): Promise<void> {
+  const vectors = await table.countRows(
+    `${is("vector_state", "done")} AND ${is("kind", "passage")}`,
+  );
+  if (vectors < VECTORS_FOR_INDEX) return;
+  const metadata = (await table.schema()).fields.find(({ name }) => name === "vector")?.metadata;
+  if (vectors < 2 * Number(metadata?.get("trained_on") ?? 0)) return;
+  const numPartitions = Math.ceil(vectors / VECTORS_PER_PARTITION);
+  await table.createIndex("vector", {
+    config: lance.Index.ivfRq({ numPartitions }),
+    replace: true,
+  });
+  await table.updateFieldMetadata([{ path: "vector", metadata: { trained_on: `${vectors}` } }]);
+}

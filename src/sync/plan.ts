@@ -1,0 +1,44 @@
+import type { Entry } from "../core/document.js";
+import type { StoredEntry } from "../store/rows.js";
+
+export interface Plan {
+  /** New, edited, or indexed under other settings. */
+  fetch: Entry[];
+  /** Stored documents whose access or place has changed, with their new entries. Applied first. */
+  relabel: StoredEntry[];
+  /** Need no fetch. Some may be in `relabel`. */
+  keep: StoredEntry[];
+  remove: StoredEntry[];
+}
+
+/** What it takes to make the store equal a complete listing. */
+export function plan(listed: StoredEntry[], stored: Map<string, StoredEntry>, full: boolean): Plan {
+  const result: Plan = { fetch: [], relabel: [], keep: [], remove: [] };
+  for (const entry of listed) {
+    const old = stored.get(entry.id);
+    if (old && !samePlace(old, entry)) {
+      const { access, ancestors, rule } = entry;
+      result.relabel.push({ ...old, access, ancestors, rule, warning: undefined });
+    }
+    const isCurrent = old?.version === entry.version && old.settings === entry.settings;
+    // A warning may be about the old place, so the document is read again to see if it holds.
+    if (old && isCurrent && !full && !(old.warning && !samePlace(old, entry)))
+      result.keep.push(old);
+    else result.fetch.push(entry);
+  }
+  const ids = new Set(listed.map(({ id }) => id));
+  result.remove = [...stored.values()].filter(({ id }) => !ids.has(id));
+  return result;
+}
+
+/** Whether two entries agree on who reads the document and on what it lies under. */
+export function samePlace(a: StoredEntry, b: StoredEntry): boolean {
+  const place = ({ rule, ancestors = [] }: StoredEntry): string =>
+    JSON.stringify([rule, ancestors]);
+  return place(a) === place(b);
+}
+
+/** A listing that has lost most of a source is more often a fault than the truth. */
+export function isMassDeletion(removed: number, stored: number): boolean {
+  return removed > 20 && removed * 2 > stored;
+}

@@ -1,0 +1,43 @@
+import type { Finding } from "../core/passage.js";
+
+/** `embedded` counts passages. The other numbers count documents. */
+export interface SourceReport {
+  name: string;
+  /** Equals added + updated + unchanged + skipped + failed. */
+  listed: number;
+  added: number;
+  /** Text or access changed. */
+  updated: number;
+  unchanged: number;
+  deleted: number;
+  embedded: number;
+  /** Have no text to index. */
+  skipped: Finding[];
+  /** Could not be read this time. They keep their last good passages. */
+  failed: Finding[];
+  /** Indexed, with something to look at, such as masked credentials. */
+  warnings: Finding[];
+  /** Why the source as a whole was not synced. */
+  error?: string;
+}
+
+export interface SyncReport {
+  sources: SourceReport[];
+}
+
+export interface Progress {
+  /** A source's name while it is read; absent while vectors are made. */
+  source?: string;
+  unit: "documents" | "passages";
+  done: number;
+  total: number;
+}
+
+export function emptyReport(name: string): SourceReport {
+  const counts = { listed: 0, added: 0, updated: 0, unchanged: 0, deleted: 0, embedded: 0 };
+  return { name, ...counts, skipped: [], failed: [], warnings: [] };
+}
+
+export function succeeded({ sources }: SyncReport): boolean {
+  return sources.every(({ error, failed }) => error === undefined && failed.length === 0);
+}
