@@ -130,14 +130,14 @@ class StorageHtml {
       return caption(parameter("title")) + codeBlock(plain, parameter("language"));
     }
     if (TITLED_MACROS.has(name)) return caption(parameter("title")) + body;
-    if (name === "status") return ` ${parameter("title")} `;
-    if (name === "jira") return ` ${parameter("key")} `;
+    if (name === "status") return apart(macro, parameter("title"));
+    if (name === "jira") return apart(macro, parameter("key"));
     if (name === "include" || name === "excerpt-include") {
       // Named and not inlined, as the other page has its own permissions.
       const target = parameter("");
       return target && `<p>Included page: ${target}</p>`;
     }
-    if (FILE_MACROS.has(name)) return ` ${parameter("name")} `;
+    if (FILE_MACROS.has(name)) return apart(macro, parameter("name"));
     if (name === "drawio" || name === "gliffy") {
       return `<p>${parameter("diagramName") || parameter("name")}</p>`;
     }
@@ -148,7 +148,7 @@ class StorageHtml {
     }
     if (SOURCE_MACROS.has(name)) return "";
     if (name === "html") return `<div>${this.#text(child(macro, "ac:plain-text-body"))}</div>`;
-    return body + codeBlock(plain, "");
+    return body + (plain.trim().includes("\n") ? codeBlock(plain, "") : apart(macro, plain.trim()));
   }
 
   #parameter(macro: Element, key: string): string {
@@ -218,6 +218,13 @@ function emoticon({ attribs }: Element): string {
   const fallback = attribs["ac:emoji-fallback"] ?? "";
   if (fallback && !fallback.startsWith(":")) return fallback;
   return EMOTICONS.get(attribs["ac:name"] ?? "") ?? fallback;
+}
+
+/** Confluence draws these in a box, so authors leave no space between them and the next word. */
+function apart({ prev, next }: Element, html: string): string {
+  const before = prev?.nodeType === 3 && /[([]$/.test(prev.data) ? "" : " ";
+  const after = next?.nodeType === 3 && /^[.,;:!?)\]]/.test(next.data) ? "" : " ";
+  return html && before + html + after;
 }
 
 function caption(html: string): string {
