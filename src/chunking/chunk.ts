@@ -7,7 +7,7 @@ import { cutAfter, type Span, sentencesOf, trimSpan } from "./sentences.js";
 export const CHUNKER_VERSION = 1;
 
 /** A passage's size, where the model allows it. Larger ones blur their vectors and rerank slowly. */
-const TARGET_TOKENS = Number(process.env.X_TARGET ?? 200);
+const TARGET_TOKENS = 200;
 /** Link targets and HTML cost no tokens, but a passage still has to fit in a tool's result. */
 const MAX_CHARACTERS = 4000;
 const SPECIAL_TOKENS = 4;

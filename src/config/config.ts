@@ -141,6 +141,11 @@ function checkUsers(file: YamlFile, { users, sources }: Settings): void {
   }
 }
 
+export function unknownSource(name: string, known: string[]): UsageError {
+  const choice = known.length > 0 ? `Use one of: ${known.join(", ")}.` : "There are no sources.";
+  return new UsageError(`There is no source named ${JSON.stringify(name)}. ${choice}`);
+}
+
 /** The reader with this name. Someone whom kb.yaml does not list has only the groups given here. */
 export function readerNamed(
   config: Config,

@@ -1,8 +1,9 @@
 import { isAbsolute, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { resolve as resolveImport } from "import-meta-resolve";
-import type { ConnectorDefinition } from "../core/connector.js";
+import type { Connector, ConnectorContext, ConnectorDefinition } from "../core/connector.js";
 import { KbError, messageOf } from "../core/errors.js";
+import type { Config, Source } from "./config.js";
 
 type Module = { default?: Partial<ConnectorDefinition> };
 
@@ -21,6 +22,21 @@ export async function loadConnector(type: string, baseDir: string): Promise<Conn
     throw new KbError(`${type} is no connector: its default export must come from defineConnector`);
   }
   return module.default as ConnectorDefinition;
+}
+
+export async function createConnector(
+  config: Config,
+  source: Source,
+  hooks: Pick<ConnectorContext, "warn"> & Partial<Pick<ConnectorContext, "indexed">>,
+): Promise<Connector> {
+  return source.definition.create(source.options, {
+    source: source.name,
+    baseDir: config.baseDir,
+    cacheDir: join(config.workDir, "sources", source.name),
+    inherit: source.readers === "inherit",
+    indexed: async () => [],
+    ...hooks,
+  });
 }
 
 async function importPlugin(type: string, baseDir: string): Promise<unknown> {

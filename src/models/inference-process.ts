@@ -11,11 +11,11 @@ async function perform(task: InferenceTask): Promise<unknown[]> {
   encoders.set(task.model.weights, encoder);
   const results: unknown[] = [];
   for (const text of task.texts) {
-    if (task.kind === "embed")
-      results.push(await encoder.embed(text, task.maxTokens, task.pooling));
-    else if (task.kind === "judge")
-      results.push(await encoder.judge(task.query, text, task.maxTokens));
-    else results.push(encoder.tokenizer.count(text));
+    const result =
+      task.kind === "embed"
+        ? await encoder.embed(text, task.maxTokens, task.pooling)
+        : await encoder.judge(task.query, text, task.maxTokens);
+    results.push(result);
   }
   return results;
 }

@@ -8,7 +8,6 @@ import type { ModelFolder } from "./hub.js";
 export type InferenceTask = { model: ModelFolder; texts: string[] } & (
   | { kind: "embed"; maxTokens: number; pooling: "mean" | "cls" }
   | { kind: "judge"; maxTokens: number; query: string }
-  | { kind: "count" }
 );
 
 export type InferenceReply = { results: unknown[] } | { error: string };

@@ -1,7 +1,7 @@
 import PQueue from "p-queue";
 import type { Recipe } from "../core/recipe.js";
 import { lance, rowsOf, type Table } from "./lance.js";
-import { is, isIn } from "./predicate.js";
+import { hasAny, is, isIn } from "./predicate.js";
 import {
   DOCUMENT_COLUMNS,
   type IndexedDocument,
@@ -72,6 +72,16 @@ export class IndexTable {
     });
   }
 
+  /** The ids of the documents that lie under any of these. */
+  descendants(source: string, ids: string[]): Promise<string[]> {
+    return this.#inTurn(async (table) => {
+      if (ids.length === 0) return [];
+      const query = table.query().where(is("source", source)).where(hasAny("ancestors", ids));
+      const rows = await rowsOf<Row>(query.select(["document"]));
+      return rows.map(({ document }) => document.slice(source.length + 1));
+    });
+  }
+
   documents(names: string[]): Promise<StoredDocument[]> {
     return this.#inTurn(async (table) => {
       const query = table.query().where(HEADS).where(isIn("document", names));
@@ -111,10 +121,11 @@ export class IndexTable {
       const stored = await rowsOf<Row>(query.select(["key", "kind", "document"]));
       const rows = stored.map(({ key, kind, document }) => {
         const entry = entries.get(document) as StoredEntry;
-        const json = kind === "passage" ? undefined : JSON.stringify(entry);
-        return { key, rule: ruleHash(entry.rule), entry: json };
+        const row = { key, rule: ruleHash(entry.rule), ancestors: [] };
+        if (kind === "passage") return row;
+        return { ...row, entry: JSON.stringify(entry), ancestors: entry.ancestors ?? [] };
       });
-      await this.#update(rows, ["key", "rule", "entry"]);
+      await this.#update(rows, ["key", "rule", "entry", "ancestors"]);
     });
   }
 

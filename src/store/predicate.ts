@@ -16,6 +16,10 @@ export function is(column: string, value: string): string {
   return `${column} = ${literal(value)}`;
 }
 
+export function hasAny(column: string, values: string[]): string {
+  return `array_has_any(${column}, [${values.map(literal).join(", ")}])`;
+}
+
 export function allOf(...conditions: (string | undefined)[]): string | undefined {
   const stated = conditions.filter((condition) => condition !== undefined);
   return stated.length > 0 ? stated.map((condition) => `(${condition})`).join(" AND ") : undefined;
@@ -27,9 +31,8 @@ export function foldTag(tag: string): string {
 
 /** Tags and date. Sources are chosen through their rules. */
 export function matching({ tags, updated_after }: Filters): string | undefined {
-  const list = tags?.map((tag) => literal(foldTag(tag))).join(", ");
   return allOf(
-    list ? `array_has_any(tags, [${list}])` : undefined,
+    tags?.length ? hasAny("tags", tags.map(foldTag)) : undefined,
     updated_after ? `updated_at > ${Date.parse(updated_after)}` : undefined,
   );
 }

@@ -24,7 +24,7 @@ export interface Task extends Job {
 const QUIET_MS = 120;
 const LONGEST_BURST_MS = 3000;
 /** Beyond this, listing the source is cheaper than a request for each id. */
-const MOST_IDS = 100;
+export const MOST_IDS = 100;
 const FIRST_RETRY_MS = 2000;
 const LONGEST_RETRY_MS = 3_600_000;
 

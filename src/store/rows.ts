@@ -68,6 +68,8 @@ export interface Row {
   vector_state: VectorState;
   /** JSON of a `StoredEntry`. Not on passages. */
   entry?: string;
+  /** The entry's, to find what lies under a page. Empty on passages. */
+  ancestors: string[];
   document_terms?: string;
   indexed?: string;
   hash?: string;
@@ -85,6 +87,7 @@ export function tableSchema(dimensions: number): arrow.Schema {
   return new arrow.Schema([
     ...TEXT_COLUMNS.map((name) => new arrow.Field(name, new arrow.Utf8(), true)),
     new arrow.Field("tags", new arrow.List(item(new arrow.Utf8())), true),
+    new arrow.Field("ancestors", new arrow.List(item(new arrow.Utf8())), true),
     new arrow.Field("updated_at", new arrow.Float64(), true),
     new arrow.Field("vector", new arrow.FixedSizeList(dimensions, item(new arrow.Float32())), true),
   ]);
@@ -114,6 +117,7 @@ export function toRows(indexed: IndexedDocument, vectors: Map<string, Float32Arr
     details: JSON.stringify({ anchors, tags }),
     vector_state: unreadable * 2 > passages.length ? "unreadable" : "done",
     entry: JSON.stringify(entry),
+    ancestors: entry.ancestors ?? [],
     document_terms: indexed.terms || undefined,
   };
   const rest = passages.map(({ headings, lines, context, readable, ...own }, index): Row => {
@@ -125,6 +129,7 @@ export function toRows(indexed: IndexedDocument, vectors: Map<string, Float32Arr
       // With the hash in the key, a vector that arrives late cannot land on other text.
       key: `${index} ${own.hash} ${document}`,
       kind: "passage",
+      ancestors: [],
       details: JSON.stringify({ headings, lines, context }),
       vector_state: vector ? "done" : waiting,
       vector,

@@ -1,12 +1,11 @@
-import type { Entry } from "../core/document.js";
 import type { StoredEntry } from "../store/rows.js";
 
 export interface Plan {
   /** New, edited, or indexed under other settings. */
-  fetch: Entry[];
+  fetch: StoredEntry[];
   /** Stored documents whose access or place has changed, with their new entries. Applied first. */
   relabel: StoredEntry[];
-  /** Need no fetch. Some may be in `relabel`. */
+  /** Listed, and need no fetch. Some may be in `relabel`. */
   keep: StoredEntry[];
   remove: StoredEntry[];
 }
@@ -22,8 +21,8 @@ export function plan(listed: StoredEntry[], stored: Map<string, StoredEntry>, fu
     }
     const isCurrent = old?.version === entry.version && old.settings === entry.settings;
     // A warning may be about the old place, so the document is read again to see if it holds.
-    if (old && isCurrent && !full && !(old.warning && !samePlace(old, entry)))
-      result.keep.push(old);
+    const isSettled = old && (!old.warning || samePlace(old, entry));
+    if (isCurrent && isSettled && !full) result.keep.push(entry);
     else result.fetch.push(entry);
   }
   const ids = new Set(listed.map(({ id }) => id));

@@ -1,4 +1,5 @@
 import type { Finding } from "../core/passage.js";
+import type { StoredEntry } from "../store/rows.js";
 
 /** `embedded` counts passages. The other numbers count documents. */
 export interface SourceReport {
@@ -11,7 +12,7 @@ export interface SourceReport {
   unchanged: number;
   deleted: number;
   embedded: number;
-  /** Have no text to index. */
+  /** Have no text to index, or a rule that could not be read and so admits nobody. */
   skipped: Finding[];
   /** Could not be read this time. They keep their last good passages. */
   failed: Finding[];
@@ -36,6 +37,21 @@ export interface Progress {
 export function emptyReport(name: string): SourceReport {
   const counts = { listed: 0, added: 0, updated: 0, unchanged: 0, deleted: 0, embedded: 0 };
   return { name, ...counts, skipped: [], failed: [], warnings: [] };
+}
+
+/** Counts a document that is now stored as `entry`. */
+export function tally(
+  report: SourceReport,
+  entry: StoredEntry,
+  change: "added" | "updated" | "unchanged",
+): void {
+  const { id, warning, rule } = entry;
+  const admitsNobody = rule.access.some((level) => level.length === 0);
+  const reason = entry.skipped ?? (admitsNobody ? warning : undefined);
+  report.listed++;
+  if (reason) report.skipped.push({ id, reason });
+  else report[change]++;
+  if (warning && !reason) report.warnings.push({ id, reason: warning });
 }
 
 export function succeeded({ sources }: SyncReport): boolean {

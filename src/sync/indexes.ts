@@ -1,0 +1,156 @@
+import PQueue from "p-queue";
+import { CHUNKER_VERSION } from "../chunking/chunk.js";
+import type { Config } from "../config/config.js";
+import { documentName } from "../core/document.js";
+import { fingerprint } from "../core/hash.js";
+import type { Logger } from "../core/log.js";
+import type { EmbeddingProfile } from "../core/recipe.js";
+import type { Embedder } from "../models/embedder.js";
+import { profileOf, weightsFingerprint } from "../models/profile.js";
+import type { IndexTable } from "../store/index-table.js";
+import type { IndexedDocument, StoredDocument, StoredEntry } from "../store/rows.js";
+import type { Writer } from "../store/writer.js";
+import { skippedDocument, toIndexedDocument } from "./prepare.js";
+
+export interface Changes {
+  /** From `performance.now()`: when the source was asked. */
+  readAt: number;
+  relabel?: StoredEntry[];
+  replace?: IndexedDocument[];
+  remove?: StoredEntry[];
+}
+
+export interface IndexesOptions {
+  config: Config;
+  writer: Writer;
+  log: Logger;
+  signal: AbortSignal;
+  openEmbedder(profile: EmbeddingProfile): Promise<Embedder>;
+}
+
+const DOCUMENTS_PER_COPY = 200;
+
+/** Known without loading the model, so that a sync with nothing to do loads none. */
+export async function recipeId({ embedding }: Config): Promise<string> {
+  const { apiKey: _, ...choice } = embedding;
+  return fingerprint(JSON.stringify([choice, await weightsFingerprint(choice), CHUNKER_VERSION]));
+}
+
+/**
+ * Where a sync's changes go: the index of the configured recipe and, while that one is being built,
+ * also the index that searches still read, so that edits and revocations do not wait for it.
+ */
+export class Indexes {
+  readonly target: IndexTable;
+  readonly #options: IndexesOptions;
+  readonly #turns = new PQueue({ concurrency: 1 });
+  /** When each written document was read, so that a slow listing cannot undo a later webhook. */
+  readonly #readAt = new Map<string, number>();
+  #outgoing: IndexTable | undefined;
+
+  private constructor(options: IndexesOptions, target: IndexTable, outgoing?: IndexTable) {
+    this.#options = options;
+    this.target = target;
+    this.#outgoing = outgoing;
+  }
+
+  static async open(options: IndexesOptions): Promise<Indexes> {
+    const { config, writer, log } = options;
+    const id = await recipeId(config);
+    const { active, next } = writer.state.manifest ?? {};
+    if (active?.recipe.id === id) {
+      if (next) await writer.setIndexes(active);
+      return new Indexes(options, await writer.openIndex(active));
+    }
+
+    const { apiKey, ...choice } = config.embedding;
+    const target =
+      next?.recipe.id === id
+        ? await writer.openIndex(next)
+        : await writer.createIndex({ id, embedding: await profileOf(choice, apiKey, log) });
+    if (!active) return new Indexes(options, target);
+
+    log.info({}, `Re-indexing for ${choice.model}. Searches use the old index until it is done.`);
+    const outgoing = await writer.openIndex(active);
+    const indexes = new Indexes(options, target, outgoing);
+    await indexes.#copyFrom(outgoing);
+    return indexes;
+  }
+
+  embedder(): Promise<Embedder> {
+    return this.#options.openEmbedder(this.target.recipe.embedding);
+  }
+
+  /** A source's stored entries by id. */
+  async entries(source: string, ids?: string[]): Promise<Map<string, StoredEntry>> {
+    const documents = ids?.map((id) => documentName(source, id));
+    return byId(await this.target.entries({ source, documents }));
+  }
+
+  /** Access first and text last, so that a failure in between leaves nothing too open. */
+  apply({ readAt, relabel = [], replace = [], remove = [] }: Changes): Promise<void> {
+    const isLatest = (entry: StoredEntry): boolean => {
+      const name = nameOf(entry);
+      if (readAt < (this.#readAt.get(name) ?? 0)) return false;
+      this.#readAt.set(name, readAt);
+      return true;
+    };
+    return this.#turns.add(async () => {
+      const entries = new Map(relabel.filter(isLatest).map((entry) => [nameOf(entry), entry]));
+      const gone = remove.filter(isLatest).map(nameOf);
+      const documents = replace.filter(({ entry }) => isLatest(entry));
+      for (const table of [this.#outgoing, this.target]) {
+        await table?.relabel(entries);
+        await table?.remove(gone);
+        await table?.replace(documents);
+      }
+    });
+  }
+
+  /** Once every vector is made, searches move to the new index. */
+  activate(): Promise<void> {
+    return this.#turns.add(async () => {
+      if (!this.#outgoing) return;
+      await this.target.tidy("finished");
+      this.#outgoing.close();
+      this.#outgoing = undefined;
+      await this.#options.writer.setIndexes({
+        table: this.target.name,
+        recipe: this.target.recipe,
+      });
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.#turns.onIdle();
+    this.#outgoing?.close();
+    this.target.close();
+  }
+
+  /** The store holds every document whole, so a new recipe needs no source. */
+  async #copyFrom(outgoing: IndexTable): Promise<void> {
+    const [wanted, copied] = [await outgoing.entries(), await this.target.entries()];
+    await this.target.remove([...copied.keys()].filter((name) => !wanted.has(name)));
+    const names = [...wanted.keys()].filter(
+      (name) => JSON.stringify(wanted.get(name)) !== JSON.stringify(copied.get(name)),
+    );
+    const embedder = await this.embedder();
+    const recut = (stored: StoredDocument): IndexedDocument =>
+      stored.entry.skipped
+        ? skippedDocument(stored.entry, stored.entry.skipped)
+        : toIndexedDocument(stored, embedder, embedder.profile.literacy);
+    for (let start = 0; start < names.length; start += DOCUMENTS_PER_COPY) {
+      this.#options.signal.throwIfAborted();
+      const documents = await outgoing.documents(names.slice(start, start + DOCUMENTS_PER_COPY));
+      await this.target.replace(documents.map(recut));
+    }
+  }
+}
+
+export function byId(entries: Map<string, StoredEntry>): Map<string, StoredEntry> {
+  return new Map([...entries.values()].map((entry) => [entry.id, entry]));
+}
+
+function nameOf({ rule, id }: StoredEntry): string {
+  return documentName(rule.source, id);
+}

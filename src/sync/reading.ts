@@ -1,0 +1,64 @@
+import type { Config, Source } from "../config/config.js";
+import { NOBODY } from "../core/access.js";
+import type { Connector } from "../core/connector.js";
+import { messageOf, UnindexableError } from "../core/errors.js";
+import type { Embedder } from "../models/embedder.js";
+import type { IndexedDocument, StoredEntry } from "../store/rows.js";
+import type { Writer } from "../store/writer.js";
+import type { Indexes } from "./indexes.js";
+import { skippedDocument, toIndexedDocument, toStoredDocument, toStoredEntry } from "./prepare.js";
+import type { Progress } from "./report.js";
+import type { VectorFiller } from "./vectors.js";
+
+export const FETCHES_AT_ONCE = 8;
+
+/** A source, and what reading it takes. */
+export interface Reading {
+  config: Config;
+  source: Source;
+  connector: Connector;
+  signal: AbortSignal;
+}
+
+/** A source, and what bringing it into the store takes. */
+export interface Indexing extends Reading {
+  writer: Writer;
+  indexes: Indexes;
+  filler: VectorFiller;
+  onProgress(progress: Progress): void;
+}
+
+export type Outcome =
+  | { kind: "read"; document: IndexedDocument }
+  | { kind: "gone" }
+  | { kind: "failed"; reason: string };
+
+/** Fetches one document and cuts it into passages. Its failure is its own, not the source's. */
+export async function readDocument(
+  { config, source, connector, signal }: Reading,
+  embedder: Embedder,
+  id: string,
+  listed?: StoredEntry,
+): Promise<Outcome> {
+  try {
+    const fetched = await connector.fetch(id, signal, listed);
+    if (!fetched) return { kind: "gone" };
+    const stored = await toStoredDocument(config, source, fetched);
+    return {
+      kind: "read",
+      document: toIndexedDocument(stored, embedder, embedder.profile.literacy),
+    };
+  } catch (error) {
+    signal.throwIfAborted();
+    if (!(error instanceof UnindexableError)) return { kind: "failed", reason: messageOf(error) };
+    const entry = listed ?? toStoredEntry(config, source, { id, version: "", access: NOBODY });
+    return { kind: "read", document: skippedDocument(entry, error.message) };
+  }
+}
+
+/** Memberships change without a trace on any page, so they are read whenever rules are. */
+export async function refreshDirectory(indexing: Indexing): Promise<void> {
+  const { source, connector, writer, signal } = indexing;
+  if (source.readers !== "inherit" || !connector.directory) return;
+  await writer.setDirectory(source.name, await connector.directory(signal));
+}

@@ -1,0 +1,159 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Config, Source } from "../config/config.js";
+import { messageOf } from "../core/errors.js";
+import type { Logger } from "../core/log.js";
+import { MOST_IDS, type Task, type WorkQueue } from "../store/queue.js";
+import type { Writer } from "../store/writer.js";
+import type { Connections } from "./connections.js";
+import { followHints } from "./hints.js";
+import type { Indexes } from "./indexes.js";
+import type { Indexing } from "./reading.js";
+import { emptyReport, type Progress, type SourceReport } from "./report.js";
+import { type SourceOptions, syncSource } from "./source-sync.js";
+import { VectorFiller } from "./vectors.js";
+
+export interface RunOptions {
+  config: Config;
+  writer: Writer;
+  indexes: Indexes;
+  connections: Connections;
+  queue: WorkQueue;
+  log: Logger;
+  signal: AbortSignal;
+  onProgress(progress: Progress): void;
+}
+
+export const POLL_MS = 50;
+
+/**
+ * What is done in one holding of the lock. Whoever holds it also serves the queue, beside any whole
+ * syncs, so that a long one delays no webhook. A source has at most one piece of each kind running.
+ */
+export class Run {
+  readonly filler: VectorFiller;
+  readonly #options: RunOptions;
+  readonly #running = new Map<string, Promise<unknown>>();
+  #failure: unknown;
+
+  constructor(options: RunOptions) {
+    this.#options = options;
+    this.filler = new VectorFiller(options.indexes, options.signal, options.onProgress);
+    this.filler.wake();
+  }
+
+  /** Syncs the sources side by side, and returns once the queue is served and the vectors are made. */
+  async perform(sources: Source[], options: SourceOptions): Promise<SourceReport[]> {
+    const { signal } = this.#options;
+    const reports: SourceReport[] = [];
+    for (const source of sources) {
+      const report = emptyReport(source.name);
+      reports.push(report);
+      this.#start(`whole ${source.name}`, () => this.#syncWhole(source, options, report));
+    }
+    try {
+      while (!signal.aborted && !this.#failure) {
+        const wasIdle = this.#running.size === 0 && this.filler.isIdle;
+        await this.#startDueTasks();
+        if (wasIdle && this.#running.size === 0) break;
+        await sleep(POLL_MS);
+      }
+    } finally {
+      await Promise.all(this.#running.values());
+      await this.filler.onIdle();
+    }
+    signal.throwIfAborted();
+    if (this.#failure) throw this.#failure;
+    return reports;
+  }
+
+  #start(key: string, work: () => Promise<void>): void {
+    const running = work()
+      .catch((error) => {
+        this.#failure ??= error;
+      })
+      .finally(() => this.#running.delete(key));
+    this.#running.set(key, running);
+  }
+
+  async #startDueTasks(): Promise<void> {
+    const { config, queue } = this.#options;
+    // Taken first: work that ends while the queue is being read must not be started again from it.
+    const busy = new Set(this.#running.keys());
+    const due = await queue.due();
+    await queue.finish(
+      due.filter((task) => !config.sources.some(({ name }) => name === task.source)),
+    );
+    for (const source of config.sources) {
+      const tasks = due.filter((task) => task.source === source.name);
+      const named = tasks.filter(({ id }) => id !== null);
+      const [whole, hints] = [`whole ${source.name}`, `hints ${source.name}`];
+      const isFlood = named.filter(({ retry }) => !retry).length > MOST_IDS;
+      if (!busy.has(whole) && (isFlood || named.length < tasks.length)) {
+        this.#start(whole, () => this.#syncWhole(source, {}, emptyReport(source.name)));
+      }
+      if (!busy.has(hints) && !isFlood && named.length > 0) {
+        this.#start(hints, () => this.#follow(source, named.slice(0, MOST_IDS)));
+      }
+    }
+  }
+
+  async #indexing(source: Source): Promise<Indexing> {
+    const connector = await this.#options.connections.to(source);
+    return { ...this.#options, source, connector, filler: this.filler };
+  }
+
+  async #syncWhole(source: Source, options: SourceOptions, report: SourceReport): Promise<void> {
+    const { writer, queue, connections, log, signal } = this.#options;
+    const { name, type, readers, schedule } = source;
+    const waiting = (await queue.tasks()).filter((task) => task.source === name);
+    const startedAt = new Date().toISOString();
+    const blank = { type, readers, schedule, failed: [], skipped: [], warnings: [] };
+    if (!writer.state.sources.has(name)) await writer.setSource(name, blank);
+
+    try {
+      await syncSource(await this.#indexing(source), options, report);
+    } catch (error) {
+      signal.throwIfAborted();
+      log.debug({ source: name, err: error }, "The source failed");
+      report.error = messageOf(error);
+    }
+    report.warnings.push(...connections.takeWarnings(name));
+    const { added, updated, deleted, failed, skipped, warnings, error } = report;
+    const before = writer.state.sources.get(name) ?? blank;
+    const outcome = error
+      ? { ...before, error }
+      : { syncedAt: startedAt, failed, skipped, warnings };
+    await writer.setSource(name, { ...blank, ...outcome, type, readers, schedule });
+
+    // The listing began after these tasks were queued, so it has seen whatever they were about.
+    for (const task of waiting) {
+      const reason = error ?? failed.find(({ id }) => task.id === null || id === task.id)?.reason;
+      if (reason) await queue.postpone(task, reason);
+      else await queue.finish([task]);
+    }
+    if (waiting.length === 0) return;
+    if (error) log.error({ source: name }, error);
+    else log.info({ source: name, added, updated, deleted, failed: failed.length }, "Synced");
+  }
+
+  async #follow(source: Source, tasks: Task[]): Promise<void> {
+    const { queue, indexes, log, signal } = this.#options;
+    const ids = tasks.map(({ id }) => id as string);
+    const { failed, followUp } = await this.#indexing(source)
+      .then((indexing) => followHints(indexing, ids))
+      .catch((error) => {
+        signal.throwIfAborted();
+        return { failed: ids.map((id) => ({ id, reason: messageOf(error) })), followUp: [] };
+      });
+    await queue.add(source.name, followUp);
+    for (const task of tasks) {
+      const reason = failed.find(({ id }) => id === task.id)?.reason;
+      if (reason) log.warn({ source: source.name, id: task.id }, reason);
+      // A page that stays unreadable may have been restricted, which a listing would show.
+      if (reason && task.retry?.attempts === 1) await queue.add(source.name, "everything");
+      await (reason ? queue.postpone(task, reason) : queue.finish([task]));
+    }
+    log.debug({ source: source.name, ids }, "Read again");
+    await indexes.target.tidy("busy");
+  }
+}

@@ -1,0 +1,219 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Config, type Source, unknownSource } from "../config/config.js";
+import { messageOf, UsageError } from "../core/errors.js";
+import type { Logger } from "../core/log.js";
+import type { EmbeddingProfile } from "../core/recipe.js";
+import { Embedder } from "../models/embedder.js";
+import { InferencePool } from "../models/inference.js";
+import { IndexTable } from "../store/index-table.js";
+import type { Holder } from "../store/lock.js";
+import { WorkQueue } from "../store/queue.js";
+import { Store } from "../store/store.js";
+import type { Upkeep } from "../store/upkeep.js";
+import { Writer } from "../store/writer.js";
+import { Connections } from "./connections.js";
+import { byId, Indexes, recipeId } from "./indexes.js";
+import { emptyReport, type Progress, type SourceReport, type SyncReport } from "./report.js";
+import { Run, type RunOptions } from "./run.js";
+import { guardDeletion, previewSource, type SourceOptions, withText } from "./source-sync.js";
+
+export interface SyncOptions extends SourceOptions {
+  /** Left out: every source. Sources that kb.yaml no longer has are then removed. */
+  sources?: string[];
+  /** Report what would change, and change nothing. */
+  dryRun?: boolean;
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
+const LOCK_POLL_MS = 200;
+
+/** The writing side of a knowledge base. */
+export class Syncer {
+  readonly #config: Config;
+  readonly #log: Logger;
+  readonly #store: Store;
+  readonly #queue: WorkQueue;
+  readonly #connections: Connections;
+  readonly #pool = new InferencePool("indexing");
+  #embedder: { key: string; opening: Promise<Embedder> } | undefined;
+
+  constructor(config: Config, log: Logger) {
+    this.#config = config;
+    this.#log = log;
+    this.#store = new Store(config);
+    this.#queue = new WorkQueue(config.workDir);
+    this.#connections = new Connections(config, log);
+  }
+
+  /** Whether anything has needed the model yet. */
+  get hasIndexed(): boolean {
+    return this.#embedder !== undefined;
+  }
+
+  /** Waits for the lock, and returns when every source is read and every vector made. */
+  async sync(options: SyncOptions = {}): Promise<SyncReport> {
+    const { signal = new AbortController().signal, onProgress = () => {} } = options;
+    const sources = this.#chosen(options.sources);
+    if (options.dryRun) return { sources: await this.#preview(sources, options, signal) };
+
+    const work = async (context: RunOptions): Promise<SyncReport> => {
+      const run = new Run(context);
+      const reports = await run.perform(sources, options);
+      const { embedded, failure } = run.filler;
+      for (const report of reports) {
+        report.embedded = embedded.get(report.name) ?? 0;
+        if (failure) report.error ??= `Vectors are missing. ${messageOf(failure)}`;
+      }
+      if (!options.sources) reports.push(...(await this.#removeFormerSources(context, options)));
+      if (!failure) await context.indexes.activate();
+      await context.indexes.target.tidy("finished");
+      return { sources: reports };
+    };
+    for (let told = false; ; told = true) {
+      const attempt = await this.#withLock(signal, onProgress, work);
+      if ("result" in attempt) return attempt.result;
+      if (!told) this.#log.info({}, `Waiting for ${describe(attempt.heldBy)} to finish.`);
+      await sleep(LOCK_POLL_MS, undefined, { signal });
+    }
+  }
+
+  /** Serves the queue and makes missing vectors. False if another process is doing so. */
+  async serveQueue(signal: AbortSignal, upkeep: Upkeep): Promise<boolean> {
+    const work = async (context: RunOptions): Promise<void> => {
+      const run = new Run(context);
+      await run.perform([], {});
+      if (run.filler.failure) throw run.filler.failure;
+      await context.indexes.activate();
+      await context.indexes.target.tidy(upkeep);
+    };
+    return "result" in (await this.#withLock(signal, () => {}, work));
+  }
+
+  close(): void {
+    this.#pool.close();
+  }
+
+  #chosen(names: string[] | undefined): Source[] {
+    const { sources } = this.#config;
+    if (sources.length === 0) throw new UsageError("kb.yaml has no sources. Add one to sync.");
+    const known = sources.map(({ name }) => name);
+    const unknown = names?.find((name) => !known.includes(name));
+    if (unknown !== undefined) throw unknownSource(unknown, known);
+    return sources.filter(({ name }) => names?.includes(name) ?? true);
+  }
+
+  async #withLock<Result>(
+    callerSignal: AbortSignal,
+    onProgress: (progress: Progress) => void,
+    work: (context: RunOptions) => Promise<Result>,
+  ): Promise<{ result: Result } | { heldBy: Holder | undefined }> {
+    const lost = new AbortController();
+    const writer = await Writer.tryOpen(this.#store, (error) => lost.abort(error));
+    if (!(writer instanceof Writer)) return writer;
+    const signal = AbortSignal.any([callerSignal, lost.signal]);
+    const shared = { config: this.#config, log: this.#log, writer, signal };
+    let indexes: Indexes | undefined;
+    try {
+      const openEmbedder = (profile: EmbeddingProfile) => this.#openEmbedder(profile);
+      indexes = await Indexes.open({ ...shared, openEmbedder });
+      const connections = this.#connections;
+      connections.indexed = indexes.entries.bind(indexes);
+      const queue = this.#queue;
+      return { result: await work({ ...shared, indexes, connections, queue, onProgress }) };
+    } finally {
+      await indexes?.close();
+      await writer.release();
+    }
+  }
+
+  #openEmbedder(profile: EmbeddingProfile): Promise<Embedder> {
+    const key = JSON.stringify(profile);
+    if (this.#embedder?.key === key) return this.#embedder.opening;
+    const { apiKey } = this.#config.embedding;
+    const options = { pool: this.#pool, purpose: "indexing", apiKey, log: this.#log } as const;
+    const opening = Embedder.open(profile, options).catch((error) => {
+      this.#embedder = undefined;
+      throw error;
+    });
+    this.#embedder = { key, opening };
+    return opening;
+  }
+
+  async #removeFormerSources(
+    { writer, indexes }: RunOptions,
+    options: SourceOptions,
+  ): Promise<SourceReport[]> {
+    const reports: SourceReport[] = [];
+    for (const name of this.#former(writer.state.sources.keys())) {
+      const stored = await indexes.entries(name);
+      const report = removalReport(name, stored, options);
+      reports.push(report);
+      if (report.error) continue;
+      await indexes.apply({ readAt: performance.now(), remove: [...stored.values()] });
+      await writer.forgetSource(name);
+    }
+    return reports;
+  }
+
+  #former(stored: Iterable<string>): string[] {
+    return [...stored].filter((name) => !this.#config.sources.some((one) => one.name === name));
+  }
+
+  async #preview(
+    sources: Source[],
+    options: SyncOptions,
+    signal: AbortSignal,
+  ): Promise<SourceReport[]> {
+    const config = this.#config;
+    const connections = this.#connections;
+    const state = await this.#store.state();
+    const active = state.manifest?.active;
+    const table = active && (await IndexTable.open(this.#store, active));
+    if (active && active.recipe.id !== (await recipeId(config))) {
+      this.#log.info({}, "The embedding settings have changed: every passage would be embedded.");
+    }
+    connections.indexed = async (source) => byId((await table?.entries({ source })) ?? new Map());
+
+    const reports: SourceReport[] = [];
+    for (const source of sources) {
+      const report = emptyReport(source.name);
+      try {
+        const reading = { config, source, signal, connector: await connections.to(source) };
+        await previewSource(reading, await connections.indexed(source.name), options, report);
+      } catch (error) {
+        signal.throwIfAborted();
+        report.error = messageOf(error);
+      }
+      report.warnings.push(...connections.takeWarnings(source.name));
+      reports.push(report);
+    }
+    for (const name of options.sources ? [] : this.#former(state.sources.keys())) {
+      reports.push(removalReport(name, await connections.indexed(name), options));
+    }
+    table?.close();
+    return reports;
+  }
+}
+
+function removalReport(
+  name: string,
+  stored: Parameters<typeof guardDeletion>[1],
+  options: SourceOptions,
+): SourceReport {
+  const entries = [...stored.values()];
+  try {
+    guardDeletion(entries, stored, options);
+    return { ...emptyReport(name), deleted: withText(entries) };
+  } catch (error) {
+    return {
+      ...emptyReport(name),
+      error: `kb.yaml no longer has this source. ${messageOf(error)}`,
+    };
+  }
+}
+
+function describe(holder: Holder | undefined): string {
+  if (!holder) return "another sync, which holds the store's lock,";
+  return `the sync in process ${holder.pid} on ${holder.host}, which has held the lock since ${holder.since},`;
+}

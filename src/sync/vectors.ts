@@ -1,0 +1,106 @@
+import PQueue from "p-queue";
+import type { PendingPassage } from "../store/index-table.js";
+import type { Indexes } from "./indexes.js";
+import type { Progress } from "./report.js";
+
+const PASSAGES_PER_ROUND = 2048;
+const PASSAGES_PER_CALL = 32;
+/** More than the processes that serve them, so that none waits for work. */
+const CALLS_AT_ONCE = 4;
+/** The most work that a crash can lose. */
+const COMMIT_EVERY_MS = 5000;
+
+/** Gives stored passages their vectors, behind the reading of the sources. */
+export class VectorFiller {
+  /** Passages embedded, by source. */
+  readonly embedded = new Map<string, number>();
+  /** Why it has stopped. What is left stays pending for the next sync. */
+  failure: unknown;
+  readonly #indexes: Indexes;
+  readonly #signal: AbortSignal;
+  readonly #onProgress: (progress: Progress) => void;
+  readonly #rounds = new PQueue({ concurrency: 1 });
+  #done = 0;
+
+  constructor(indexes: Indexes, signal: AbortSignal, onProgress: (progress: Progress) => void) {
+    this.#indexes = indexes;
+    this.#signal = signal;
+    this.#onProgress = onProgress;
+  }
+
+  get isIdle(): boolean {
+    return this.#rounds.size + this.#rounds.pending === 0;
+  }
+
+  /** Says that passages may be waiting. */
+  wake(): void {
+    if (this.#rounds.size > 0 || this.failure) return;
+    void this.#rounds.add(() =>
+      this.#round().catch((error) => {
+        this.failure ??= error;
+      }),
+    );
+  }
+
+  onIdle(): Promise<void> {
+    return this.#rounds.onIdle();
+  }
+
+  async #round(): Promise<void> {
+    if (this.failure || this.#signal.aborted) return;
+    const { target } = this.#indexes;
+    const pending = await target.pending(PASSAGES_PER_ROUND);
+    if (pending.length === 0) return;
+    const embedder = await this.#indexes.embedder();
+    const total = this.#done + (await target.countPending());
+
+    let ready = new Map<string, Float32Array>();
+    let committedAt = Date.now();
+    const commit = async (): Promise<void> => {
+      const vectors = ready;
+      ready = new Map();
+      committedAt = Date.now();
+      await target.setVectors(vectors);
+      if (!this.#signal.aborted) await target.tidy("busy");
+    };
+    const embed = async (groups: Copies[]): Promise<void> => {
+      if (this.failure || this.#signal.aborted) return;
+      const vectors = await embedder.passages(groups.map(([first]) => first.indexed));
+      for (const [index, copies] of groups.entries()) {
+        for (const { key, source } of copies) {
+          ready.set(key, vectors[index] as Float32Array);
+          this.embedded.set(source, (this.embedded.get(source) ?? 0) + 1);
+          this.#done++;
+        }
+      }
+      this.#onProgress({ unit: "passages", done: this.#done, total });
+      if (Date.now() - committedAt > COMMIT_EVERY_MS) await commit();
+    };
+
+    const calls = new PQueue({ concurrency: CALLS_AT_ONCE });
+    const distinct = groupByText(pending);
+    while (distinct.length > 0) {
+      const groups = distinct.splice(0, PASSAGES_PER_CALL);
+      void calls.add(() =>
+        embed(groups).catch((error) => {
+          this.failure ??= error;
+        }),
+      );
+    }
+    await calls.onIdle();
+    await commit();
+    this.wake();
+  }
+}
+
+type Copies = [PendingPassage, ...PendingPassage[]];
+
+function groupByText(passages: PendingPassage[]): Copies[] {
+  const groups = new Map<string, Copies>();
+  for (const passage of passages) {
+    const copies = groups.get(passage.hash);
+    if (copies) copies.push(passage);
+    else groups.set(passage.hash, [passage]);
+  }
+  return [...groups.values()];
+}
