@@ -8,6 +8,12 @@ const STOP_WORDS = new Set(
   whose why will with would you your`.split(/\s+/),
 );
 
+/** Words of asking, as stems. In a query they say nothing of its subject. */
+const FILLERS = new Set(
+  `also anyth cannot d doesn don exact explain get give happen here just kind know like ll m mani mean
+  more much need now possibl re realli some someth tell thing ve want way wonder`.split(/\s+/),
+);
+
 /** Scripts that are written without spaces, or whose words take endings that no stemmer here knows. */
 const UNSPACED =
   "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Hangul}\\p{Script=Thai}ー";
@@ -33,10 +39,13 @@ export function termsOf(text: string): string[] {
   return terms;
 }
 
-/** The distinct terms worth searching for. Stop words count only when there is nothing else. */
+/** The distinct terms worth searching for. Small words count only when there is little else. */
 export function queryTerms(query: string): string[] {
   const terms = [...new Set(termsOf(query))];
   const telling = terms.filter((term) => !isStopWord(term));
+  const subject = telling.filter((term) => !FILLERS.has(term));
+  // In a few keywords, such as "get pods", every word is meant.
+  if (subject.length > 0 && terms.length > 3) return subject;
   return telling.length > 0 ? telling : terms;
 }
 

@@ -21,6 +21,11 @@ export class UnindexableError extends KbError {
   override name = "UnindexableError";
 }
 
+/** The server has too much to do, or took too long. The same request may work later. */
+export class BusyError extends KbError {
+  override name = "BusyError";
+}
+
 /** A webhook delivery that is unsigned, wrongly signed (401) or malformed (400). */
 export class WebhookError extends KbError {
   override name = "WebhookError";

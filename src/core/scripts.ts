@@ -52,3 +52,8 @@ export function literacyOf(vocabulary: Iterable<string>): Literacy {
   });
   return scripts.length > 4 ? "any" : scripts;
 }
+
+/** Whether the two are written so differently that they can share few words. */
+export function differInScript(one: string, other: string): boolean {
+  return canRead(["Latin"], one) !== canRead(["Latin"], other);
+}

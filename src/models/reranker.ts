@@ -12,15 +12,16 @@ export class Reranker {
   readonly #model: ModelFolder;
   readonly #pool: InferencePool;
   readonly #literacy: Literacy;
+  readonly #vocabulary: Set<string>;
 
   private constructor(model: ModelFolder, pool: InferencePool) {
     this.#model = model;
     this.#pool = pool;
     type Definition = { model: { vocab: Record<string, number> | [string, number][] } };
     const { vocab } = readModelFile<Definition>(model.folder, "tokenizer.json").model;
-    this.#literacy = literacyOf(
-      Array.isArray(vocab) ? vocab.map(([token]) => token) : Object.keys(vocab),
-    );
+    const tokens = Array.isArray(vocab) ? vocab.map(([token]) => token) : Object.keys(vocab);
+    this.#vocabulary = new Set(tokens);
+    this.#literacy = literacyOf(tokens);
   }
 
   static async open(model: string, pool: InferencePool, log: Logger): Promise<Reranker> {
@@ -29,6 +30,11 @@ export class Reranker {
 
   reads(text: string): boolean {
     return canRead(this.#literacy, text);
+  }
+
+  /** True of common words, which are single tokens. */
+  knows(word: string): boolean {
+    return this.#vocabulary.has(word);
   }
 
   /** For each text, the logit that it answers the query. */

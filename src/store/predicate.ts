@@ -12,6 +12,11 @@ export function isIn(column: string, values: Iterable<string>): string {
   return list.length > 0 ? `${column} IN (${list.join(", ")})` : "false";
 }
 
+/** Also true of rows that lack the column. */
+export function isNotIn(column: string, values: string[]): string | undefined {
+  return values.length > 0 ? `${column} IS NULL OR NOT (${isIn(column, values)})` : undefined;
+}
+
 export function is(column: string, value: string): string {
   return `${column} = ${literal(value)}`;
 }

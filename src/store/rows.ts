@@ -37,6 +37,8 @@ export interface PassageRecord {
   indexed: string;
   /** Fingerprint of `indexed`: equal hashes have equal vectors. */
   hash: string;
+  /** Fingerprint of the text below its headings: equal for copies, whatever they are called. */
+  body: string;
   terms: string;
   readable: boolean;
 }
@@ -73,13 +75,14 @@ export interface Row {
   document_terms?: string;
   indexed?: string;
   hash?: string;
+  body?: string;
   terms?: string;
   vector?: Float32Array;
 }
 
 const TEXT_COLUMNS = [
   ...["key", "kind", "document", "source", "rule", "title", "url", "text", "details"],
-  ...["vector_state", "entry", "document_terms", "indexed", "hash", "terms"],
+  ...["vector_state", "entry", "document_terms", "indexed", "hash", "body", "terms"],
 ];
 
 export function tableSchema(dimensions: number): arrow.Schema {

@@ -62,7 +62,7 @@ export async function toStoredDocument(
 }
 
 async function withoutSecrets(document: StoredDocument): Promise<StoredDocument> {
-  const { maskSecrets } = await import("./secrets.js");
+  const { maskSecrets } = await import("../core/secrets.js");
   const body = maskSecrets(document.markdown);
   const title = maskSecrets(document.title);
   const tags = document.tags.map(maskSecrets);
@@ -115,10 +115,17 @@ export function toIndexedDocument(
       ...passage,
       url: anchors[anchor]?.url ?? stored.url,
       hash: fingerprint(passage.indexed),
+      body: bodyFingerprint(passage.text),
       terms: termsOf(passage.indexed).join(" "),
       readable: canRead(literacy, passage.indexed),
     };
   });
   const terms = termsOf(`${title}\n${stored.tags.join(" ")}\n${plainText(markdown)}`).join(" ");
   return { ...stored, terms, passages };
+}
+
+/** A few words, such as "Not supported.", say different things under different headings. */
+function bodyFingerprint(text: string): string {
+  const body = text.replace(/^(?:#{1,6} .*\n+)+/, "");
+  return fingerprint((body.length < 60 ? text : body).replace(/\s+/g, " ").trim());
 }

@@ -37,7 +37,7 @@ async function serve(): Promise<void> {
   const queue = new WorkQueue(config.workDir);
   const syncer = new Syncer(config, log);
   let workedAt = Date.now();
-  let upkeep = [...UPKEEP_AFTER_MS];
+  let upkeep = [0, ...UPKEEP_AFTER_MS];
   while (upkeep.length > 0 && !stop.signal.aborted) {
     const hasWork = (await queue.due()).length > 0;
     if (!hasWork && Date.now() - workedAt < (upkeep[0] as number)) {
@@ -46,7 +46,10 @@ async function serve(): Promise<void> {
     }
     // With old settings, it would undo what a sync with the new ones has done.
     if (JSON.stringify(await loadConfig(origin)) !== JSON.stringify(config)) return;
-    const served = await syncer.serveQueue(stop.signal, hasWork ? "busy" : "idle");
+    const served = await syncer.serveQueue(
+      stop.signal,
+      hasWork || upkeep[0] === 0 ? "busy" : "idle",
+    );
     if (!served) await sleep(POLL_MS * 4);
     if (!syncer.hasIndexed && (await queue.due()).length === 0) return;
     if (hasWork) workedAt = Date.now();

@@ -11,6 +11,7 @@ import { messageOf } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
 import { WorkQueue } from "../store/queue.js";
 import type { SourceState } from "../store/state.js";
+import { Store } from "../store/store.js";
 import type { LogMessage } from "./sync-process.js";
 
 const POLL_MS = 100;
@@ -25,12 +26,11 @@ export function yieldToSearches(pid = 0): void {
  * Turns schedules and watchers into queued work, and has a child process do whatever is queued,
  * by anyone. Resolves once the signal has aborted and the child has ended.
  */
-export async function keepFresh(
-  config: Config,
-  synced: Map<string, SourceState>,
-  log: Logger,
-  signal: AbortSignal,
-): Promise<void> {
+export async function keepFresh(config: Config, log: Logger, signal: AbortSignal): Promise<void> {
+  const { synced, hasPending } = await new Store(config).read(async ({ state, snapshot }) => {
+    const pending = await (await snapshot?.scope(() => true))?.countPending();
+    return { synced: state.sources, hasPending: Boolean(pending || state.manifest?.next) };
+  });
   const queue = new WorkQueue(config.workDir);
   const triggers = config.sources.map((source) =>
     trigger(config, source, synced.get(source.name), queue, log, signal).catch((error) => {
@@ -39,11 +39,14 @@ export async function keepFresh(
   );
 
   let failures = 0;
+  /** There may be vectors to make, though nothing is queued. */
+  let isUnfinished = hasPending;
   while (!signal.aborted) {
     try {
-      // After a failure there may be vectors to make, though nothing is queued.
-      const hasWork = failures > 0 || (await queue.tasks()).some(isReady);
-      if (hasWork) failures = (await runSyncProcess(config, log, signal)) ? 0 : failures + 1;
+      if (isUnfinished || (await queue.tasks()).some(isReady)) {
+        isUnfinished = !(await runSyncProcess(config, log, signal));
+      }
+      failures = isUnfinished ? failures + 1 : 0;
     } catch (error) {
       log.error({}, messageOf(error));
       failures++;

@@ -3,6 +3,7 @@ import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 /** Credentials that secretlint's preset lacks or leaves off, this product's own among them. */
 const MORE_RULES: Record<string, RegExp> = {
   "aws key id": /\b(?:AKIA|ASIA)(?![A-Z0-9]{9}EXAMPLE)[A-Z0-9]{16}\b/g,
+  "kb-mcp": /\bkbt_[\w-]{43}/g,
   atlassian: /\bAT[AC]TT3[\w=-]{40,}/g,
   notion: /\b(?:ntn|secret)_[A-Za-z0-9]{40,50}\b/g,
   google: /\bAIza[\w-]{35}/g,

@@ -1,0 +1,111 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { KbError, messageOf, UsageError } from "../core/errors.js";
+import { VERSION } from "../core/version.js";
+import { LOG_LEVELS, printable } from "./terminal.js";
+
+/** A command's module. It resolves to false if the command failed, and has said why. */
+interface CommandModule {
+  run(options: never, ...args: never[]): Promise<unknown>;
+}
+
+function wholeNumber(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Write a whole number from 1.");
+  return Number(text);
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function createProgram(): Command {
+  const program = new Command("kb")
+    .description("Search a team's wikis from any MCP client, with cited passages.")
+    .version(VERSION)
+    .option("--config <file>", "the configuration (default: KB_CONFIG, then ./kb.yaml)")
+    .option("--dir <folder>", "use a Markdown folder, with no configuration")
+    .addOption(new Option("--log-level <level>").choices(LOG_LEVELS).default("info"))
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+
+  // A command's code is loaded only when it runs, so that each starts quickly.
+  const command = (usage: string, summary: string, load: () => Promise<CommandModule>): Command => {
+    const added = program.command(usage).description(summary);
+    return added.action(async () => {
+      const { run } = await load();
+      const outcome = await run(
+        added.optsWithGlobals() as never,
+        ...(added.processedArgs as never[]),
+      );
+      if (outcome === false) process.exitCode = 1;
+    });
+  };
+  const reading: typeof command = (...args) =>
+    command(...args)
+      .option("--as <user>", "see what this person may see")
+      .option("--json", "print the structured result");
+  const filtered: typeof command = (...args) =>
+    reading(...args)
+      .option("--source <name>", "only this source (may be repeated)", collect)
+      .option("--tag <tag>", "only documents with this tag (may be repeated)", collect)
+      .option("--updated-after <date>", "only documents edited after this date");
+
+  command(
+    "init",
+    "write a kb.yaml and print the clients' configuration",
+    () => import("./init.js"),
+  );
+  command("sync", "bring the index up to date", () => import("./sync.js"))
+    .option("--source <name>", "only this source (may be repeated)", collect)
+    .option("--dry-run", "report what would change, and change nothing")
+    .option("--full", "fetch every document, whatever its version")
+    .option("--allow-deletes", "go on even if most of a source would be deleted")
+    .addOption(new Option("--watch", "then follow schedules and folders").conflicts("dryRun"))
+    .option("--json", "print the report as JSON");
+  filtered("search <query...>", "find passages", () => import("./search.js")).option(
+    "--limit <n>",
+    "the most passages (default: 8, at most 50)",
+    wholeNumber,
+  );
+  filtered("ask <question...>", "answer a question, with citations", () => import("./ask.js"));
+  reading("read <document>", "print a document", () => import("./read.js"))
+    .option("--from-line <n>", "the first line", wholeNumber)
+    .option("--to-line <n>", "the last line", wholeNumber)
+    .option("--from-column <n>", "go on within a very long line", wholeNumber);
+  command("serve", "serve MCP on stdio, or a team over HTTP", () => import("./serve.js"))
+    .option("--http <[host:]port>", "serve /mcp, webhooks and the web page")
+    .option("--read-only", "never sync or write: for replicas")
+    .option("--as <user>", "serve what this person may see");
+  reading("status", "show sources, failures and queued work", () => import("./status.js"));
+  command(
+    "doctor",
+    "check the configuration, models, store and sources",
+    () => import("./doctor.js"),
+  );
+  reading("eval <questions.jsonl>", "score search and answers", () => import("./eval.js"));
+  reading("access <document>", "explain who may read a document", () => import("./access.js"));
+  reading("gaps", "show what people asked and the wiki lacks", () => import("./gaps.js")).option(
+    "--limit <n>",
+    "the most rows in each list (default: 20)",
+    wholeNumber,
+  );
+  command("token", "make a bearer token and its hash", () => import("./token.js"));
+  return program;
+}
+
+export async function main(args: string[]): Promise<void> {
+  // A reader such as `head` may leave early.
+  process.stdout.on("error", () => process.exit());
+  const program = createProgram();
+  try {
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : 2;
+      return;
+    }
+    const hint = error instanceof KbError ? "" : " (--log-level debug shows where)";
+    if (program.opts().logLevel === "debug") console.error(error);
+    else console.error(printable(`kb: ${messageOf(error)}${hint}`));
+    process.exitCode = error instanceof UsageError ? 2 : 1;
+  }
+}

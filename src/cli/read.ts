@@ -1,0 +1,17 @@
+import { renderRead } from "../search/render.js";
+import { withSearcher } from "./open.js";
+import type { ReadingOptions } from "./options.js";
+import { show } from "./terminal.js";
+
+interface Options extends ReadingOptions {
+  fromLine?: number;
+  toLine?: number;
+  fromColumn?: number;
+}
+
+export async function run(options: Options, document: string): Promise<void> {
+  const { fromLine: from_line, toLine: to_line, fromColumn: from_column } = options;
+  const request = { document, from_line, to_line, from_column };
+  const result = await withSearcher(options, (searcher, reader) => searcher.read(reader, request));
+  show(options, result, (read) => renderRead(read, ["--from-line", "--from-column"]));
+}

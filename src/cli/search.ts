@@ -1,0 +1,15 @@
+import { renderSearch } from "../search/render.js";
+import { withSearcher } from "./open.js";
+import { type FilterOptions, filtersOf } from "./options.js";
+import { show } from "./terminal.js";
+
+export async function run(
+  options: FilterOptions & { limit?: number },
+  words: string[],
+): Promise<void> {
+  const request = { query: words.join(" "), limit: options.limit, ...filtersOf(options) };
+  const result = await withSearcher(options, (searcher, reader) =>
+    searcher.search(reader, request),
+  );
+  show(options, result, renderSearch);
+}

@@ -1,0 +1,66 @@
+import { type Config, loadConfig } from "../config/config.js";
+import { KbError } from "../core/errors.js";
+import { type SourceReport, type SyncReport, succeeded } from "../sync/report.js";
+import { Syncer } from "../sync/syncer.js";
+import { keepFresh, yieldToSearches } from "../sync/triggers.js";
+import { findingLines } from "./findings.js";
+import type { GlobalOptions } from "./options.js";
+import { ProgressDisplay } from "./progress.js";
+import { interruption, show, terminalLog } from "./terminal.js";
+
+interface Options extends GlobalOptions {
+  source?: string[];
+  dryRun?: boolean;
+  full?: boolean;
+  allowDeletes?: boolean;
+  watch?: boolean;
+  json?: boolean;
+}
+
+export async function run(options: Options): Promise<boolean> {
+  const config = await loadConfig(options);
+  const { signal } = interruption();
+  yieldToSearches();
+  const report = await syncWithProgress(config, options, { ...options, signal });
+  show(options, report, ({ sources }) => {
+    const preface = options.dryRun ? ["Dry run: nothing was changed."] : [];
+    return [...preface, ...sources.flatMap(sourceLines)].join("\n");
+  });
+  if (!options.watch) return succeeded(report);
+
+  const log = terminalLog(options.logLevel);
+  log.info({}, "Watching folders and following schedules. Ctrl-C stops.");
+  const sources = config.sources.filter(({ name }) => options.source?.includes(name) ?? true);
+  await keepFresh({ ...config, sources }, log, signal);
+  return true;
+}
+
+export async function syncWithProgress(
+  config: Config,
+  { logLevel }: GlobalOptions,
+  { source, ...options }: Partial<Options> & { signal?: AbortSignal } = {},
+): Promise<SyncReport> {
+  const syncer = new Syncer(config, terminalLog(logLevel));
+  const display = ["debug", "info"].includes(logLevel) ? new ProgressDisplay() : undefined;
+  try {
+    return await syncer.sync({
+      ...options,
+      sources: source,
+      onProgress: (step) => display?.update(step),
+    });
+  } catch (error) {
+    if (!options.signal?.aborted) throw error;
+    throw new KbError("The sync was interrupted. The next one goes on from here.");
+  } finally {
+    display?.stop();
+    syncer.close();
+  }
+}
+
+function sourceLines(report: SourceReport): string[] {
+  const { name, listed, added, updated, unchanged, deleted, embedded, skipped, failed } = report;
+  const counts =
+    `${listed} listed, ${added} added, ${updated} updated, ${unchanged} unchanged, ` +
+    `${deleted} deleted, ${skipped.length} skipped, ${failed.length} failed; ${embedded} passages embedded`;
+  return [`${name}: ${counts}`, ...findingLines(report)];
+}

@@ -1,0 +1,70 @@
+import type { Context, MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { RateLimiterMemory, RateLimiterRes } from "rate-limiter-flexible";
+import type { Config } from "../config/config.js";
+import { BusyError, UsageError } from "../core/errors.js";
+import { type Env, refuse } from "./context.js";
+
+export const MAX_BODY_BYTES = 256 * 1024;
+export const MAX_WEBHOOK_BYTES = 2 * 1024 * 1024;
+
+const OVERLOADED = "The server is busy. Try again in a moment.";
+
+export function limitBody(maxSize: number): MiddlewareHandler {
+  const onError = (context: Context): Response =>
+    refuse(context, 413, `The body is over the limit of ${maxSize / 1024} KB.`);
+  return bodyLimit({ maxSize, onError });
+}
+
+export function jsonBody(context: Context): Promise<unknown> {
+  return context.req.json().catch(() => {
+    throw new UsageError("The body is not JSON.");
+  });
+}
+
+export function limitRate({ requestsPerMinute }: Config["http"]): MiddlewareHandler<Env> {
+  const limiter = new RateLimiterMemory({ points: requestsPerMinute, duration: 60 });
+  return async (context, next) => {
+    const { subject } = context.var.identity;
+    try {
+      if (subject !== null) await limiter.consume(subject);
+    } catch (refusal) {
+      if (!(refusal instanceof RateLimiterRes)) throw refusal;
+      const message = `The limit is ${requestsPerMinute} requests a minute for each person.`;
+      return refuse(context, 429, message, Math.ceil(refusal.msBeforeNext / 1000) || 1);
+    }
+    return next();
+  };
+}
+
+/** Bounds the work in progress, and how long a caller waits for it. */
+export class Workload {
+  inProgress = 0;
+  readonly #most: number;
+  readonly #timeoutSeconds: number;
+
+  constructor({ maxWaiting, timeoutSeconds }: Config["http"]) {
+    this.#most = maxWaiting;
+    this.#timeoutSeconds = timeoutSeconds;
+  }
+
+  /** Refuses before the body is parsed, and with a status that proxies and clients understand. */
+  readonly shed: MiddlewareHandler = async (context, next) =>
+    this.inProgress < this.#most ? next() : refuse(context, 503, OVERLOADED, 1);
+
+  /** Work that has timed out still counts, since it still takes the machine's time. */
+  run<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.inProgress >= this.#most) return Promise.reject(new BusyError(OVERLOADED));
+    this.inProgress++;
+    return new Promise((resolve, reject) => {
+      const late = `The request took over ${this.#timeoutSeconds} seconds. Try again.`;
+      const timer = setTimeout(() => reject(new BusyError(late)), this.#timeoutSeconds * 1000);
+      work()
+        .then(resolve, reject)
+        .finally(() => {
+          clearTimeout(timer);
+          this.inProgress--;
+        });
+    });
+  }
+}

@@ -1,0 +1,64 @@
+import { BlockList, isIPv6 } from "node:net";
+import { hostname, networkInterfaces } from "node:os";
+import {
+  hostHeaderValidationResponse,
+  localhostAllowedHostnames,
+  originValidationResponse,
+} from "@modelcontextprotocol/server";
+import type { MiddlewareHandler } from "hono";
+import type { Config } from "../config/config.js";
+import { type Env, refuse } from "./context.js";
+
+function ranges(entries: string[]): (address: string) => boolean {
+  const list = new BlockList();
+  const family = (address: string): "ipv4" | "ipv6" => (isIPv6(address) ? "ipv6" : "ipv4");
+  for (const entry of entries) {
+    const [address = "", bits] = entry.split("/");
+    if (bits) list.addSubnet(address, Number(bits), family(address));
+    else list.addAddress(address, family(address));
+  }
+  return (address) => list.check(address, family(address));
+}
+
+export function isLoopback(host: string): boolean {
+  return host === "localhost" || ranges(["127.0.0.0/8", "::1"])(host);
+}
+
+export function inUrl(host: string): string {
+  return isIPv6(host) ? `[${host}]` : host;
+}
+
+export function allowIps({ allowedIps, trustedProxies }: Config["http"]): MiddlewareHandler<Env> {
+  const isAllowed = allowedIps && ranges(allowedIps);
+  const isProxy = ranges(trustedProxies);
+  return async (context, next) => {
+    if (!isAllowed) return next();
+    // Each proxy appends its peer, so only the hops after the last stranger can be believed.
+    const forwarded = context.req.header("x-forwarded-for")?.split(",") ?? [];
+    const hops = [
+      ...forwarded.map((hop) => hop.trim()),
+      context.env.incoming.socket.remoteAddress ?? "",
+    ];
+    const client = hops.findLast((hop) => !isProxy(hop)) ?? hops[0] ?? "";
+    return isAllowed(client)
+      ? next()
+      : refuse(context, 403, "This address is not in http.allowedIps.");
+  };
+}
+
+/** Stops another site's page from reaching this server through a visitor's browser. */
+export function checkHostAndOrigin(http: Config["http"], host: string): MiddlewareHandler<Env> {
+  const interfaces = Object.values(networkInterfaces()).flatMap((addresses) => addresses ?? []);
+  const own = isLoopback(host) ? [] : [hostname(), ...interfaces.map(({ address }) => address)];
+  const stated = http.publicUrl ? [new URL(http.publicUrl).hostname] : [];
+  const names = [...localhostAllowedHostnames(), host, ...own, ...stated, ...http.allowedHosts];
+  const allowed = names.map((name) => inUrl(name).toLowerCase());
+  return async (context, next) => {
+    const { raw } = context.req;
+    if (hostHeaderValidationResponse(raw, allowed) ?? originValidationResponse(raw, allowed)) {
+      const remedy = "If the name is this server's, add it to http.publicUrl or http.allowedHosts.";
+      return refuse(context, 403, `The Host or Origin is not allowed. ${remedy}`);
+    }
+    return next();
+  };
+}

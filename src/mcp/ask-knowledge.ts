@@ -1,0 +1,19 @@
+import { renderAsk } from "../search/render.js";
+import { askRequest } from "../search/requests.js";
+import { askResult } from "../search/results.js";
+import { defineTool } from "./tool.js";
+
+export const askKnowledge = defineTool({
+  name: "ask_knowledge",
+  title: "Ask the knowledge base",
+  description: [
+    "Answers one question from the team's wikis and docs. It returns the sentences or steps that",
+    "answer, each cited as [n] with a link, and the passages around them for you to write from.",
+    'With status "not_found" nothing answers, and the passages are only the nearest: say so, or ask',
+    'again in other words, and do not guess. Example: {"question": "How do I roll back a deploy?"}',
+  ].join(" "),
+  input: askRequest,
+  output: askResult,
+  run: (searcher, reader, input) => searcher.ask(reader, input),
+  render: renderAsk,
+});

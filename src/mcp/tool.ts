@@ -1,0 +1,17 @@
+import type { z } from "zod";
+import type { Reader } from "../core/access.js";
+import type { Searcher } from "../search/searcher.js";
+
+export interface Tool<Input = unknown, Result = unknown> {
+  name: string;
+  title: string;
+  description: string;
+  input: z.ZodType<unknown, Input>;
+  output: z.ZodType<Result>;
+  run(searcher: Searcher, reader: Reader, input: Input): Promise<Result>;
+  render(result: Result): string;
+}
+
+export function defineTool<Input, Result>(tool: Tool<Input, Result>): Tool<Input, Result> {
+  return tool;
+}

@@ -1,0 +1,74 @@
+import { queryTerms } from "../chunking/terms.js";
+import type { EmbeddingProfile } from "../core/recipe.js";
+import type { Reranker } from "../models/reranker.js";
+import type { Scope } from "../store/scope.js";
+import { type Candidate, fuse } from "./fuse.js";
+import type { Models } from "./models.js";
+import { rerank } from "./rerank.js";
+import { retrieve, type Sense } from "./retrieve.js";
+import { corrections, respelt, unknownWords } from "./spelling.js";
+
+export interface Findings {
+  /** With its spelling corrected. */
+  query: string;
+  /** Best first. */
+  candidates: Candidate[];
+  /** Set if it is on, working, and able to read the query. */
+  reranker?: Reranker;
+  notes: string[];
+}
+
+const NO_VECTORS = "The embedding model is not available, so this search was by keyword only.";
+const NO_RERANKER = "The reranker is not available, so this result is less well ordered.";
+
+/** The way from a query to ranked passages, the same for searching and for asking. */
+export async function find(
+  scope: Scope,
+  profile: EmbeddingProfile,
+  models: Models,
+  typed: string,
+  wanted: number,
+): Promise<Findings> {
+  const notes: string[] = [];
+  const gather = async (query: string): Promise<Candidate[]> => {
+    const sensing = models.unlessBroken(senseOf(query, profile, models), notes, NO_VECTORS);
+    return fuse(scope, query, await retrieve(scope, queryTerms(query), sensing, wanted), wanted);
+  };
+  let [candidates, reranker] = await Promise.all([
+    gather(typed),
+    models.unlessBroken(models.reranker(), notes, NO_RERANKER),
+  ]);
+
+  let query = typed;
+  const unknown = await unknownWords(
+    scope,
+    typed,
+    candidates,
+    (word) => reranker?.knows(word) ?? false,
+  );
+  const corrected = await corrections(scope, unknown, candidates);
+  if (corrected.size > 0) {
+    query = respelt(typed, corrected);
+    const changes = [...corrected].map(([word, meant]) => `"${word}" as "${meant}"`);
+    notes.push(`The spelling was corrected: this result reads ${changes.join(" and ")}.`);
+    candidates = await gather(query);
+  }
+
+  if (!reranker?.reads(query)) return { query, candidates, notes };
+  const reranked = await models.unlessBroken(
+    rerank(reranker, query, candidates),
+    notes,
+    NO_RERANKER,
+  );
+  return reranked ? { query, candidates: reranked, reranker, notes } : { query, candidates, notes };
+}
+
+export async function senseOf(
+  query: string,
+  profile: EmbeddingProfile,
+  models: Models,
+): Promise<Sense | undefined> {
+  const meaning = await models.meaning(profile);
+  const [vector] = await meaning.of([query]);
+  return vector && { vector, similarityTo: (other) => meaning.similarity(vector, other) };
+}

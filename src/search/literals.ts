@@ -1,0 +1,49 @@
+/** Something that a query means to the letter. `strength` is how sure that is, up to 1. */
+export interface Literal {
+  pattern: RegExp;
+  strength: number;
+}
+
+const QUOTED = /"([^"]{3,})"|“([^”]{3,})”|`([^`]{2,})`/g;
+const TOKEN = /[A-Za-z0-9]+(?:(?:_+|[-./]|::)[A-Za-z0-9]+)*/g;
+/** snake_case, camelCase, a.dotted.name, or letters with at least three digits, as in DEC-0054. */
+const IDENTIFIER =
+  /_|::|^[a-z]{2,}[A-Z]|[a-z][A-Z][a-z]+[A-Z]|[A-Za-z]{2}\.[A-Za-z]{2}|[A-Za-z]-?\d{3}/;
+const LETTER = "[a-z0-9_]";
+
+function folded(text: string): string {
+  return text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
+}
+
+/** A query's quoted strings, its identifiers, and the whole of it, which may be a pasted error. */
+export function literalsOf(query: string): Literal[] {
+  const tokens = query.match(TOKEN) ?? [];
+  const words = tokens.length + (query.match(/\p{Script=Han}{2}/gu)?.length ?? 0);
+  const whole = query.replace(/^["“`]|["”`.?!。？]$/g, "");
+  const isCompound = words === 1 && /\w[-./]\w/.test(whole);
+  // Three words may meet by chance, and five hardly do.
+  const strengths = new Map([[whole, isCompound ? 1 : Math.min(1, (words - 2) / 3)]]);
+  for (const token of tokens) if (IDENTIFIER.test(token)) strengths.set(token, 1);
+  for (const match of query.matchAll(QUOTED)) strengths.set(match[0].slice(1, -1), 1);
+  return [...strengths]
+    .filter(([text, strength]) => strength > 0 && text.trim())
+    .map(([text, strength]) => ({ pattern: patternOf(folded(text)), strength }));
+}
+
+function patternOf(literal: string): RegExp {
+  const escaped = literal.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const before = /^\w/.test(literal) ? `(?<!${LETTER})` : "";
+  const after = /\w$/.test(literal) ? `(?!${LETTER})` : "";
+  return new RegExp(before + escaped + after);
+}
+
+/** For each text, 0 to 1: how much it holds of the literals that any of the texts holds. */
+export function exactness(literals: Literal[], texts: string[]): number[] {
+  const searched = texts.map(folded);
+  const found = literals.filter(({ pattern }) => searched.some((text) => pattern.test(text)));
+  const strengthOf = (some: Literal[]): number => some.reduce((sum, one) => sum + one.strength, 0);
+  const total = Math.max(1, strengthOf(found));
+  return searched.map(
+    (text) => strengthOf(found.filter(({ pattern }) => pattern.test(text))) / total,
+  );
+}

@@ -1,0 +1,90 @@
+import type { Config } from "../config/config.js";
+import { KbError, messageOf } from "../core/errors.js";
+import type { Logger } from "../core/log.js";
+import type { EmbeddingProfile } from "../core/recipe.js";
+import { Embedder } from "../models/embedder.js";
+import { InferencePool } from "../models/inference.js";
+import { weightsFingerprint } from "../models/profile.js";
+import { Reranker } from "../models/reranker.js";
+import { Meaning } from "./meaning.js";
+
+const RETRY_AFTER_MS = 15_000;
+
+/** The models that serve questions, loaded when first needed. */
+export class Models {
+  readonly #config: Config;
+  readonly #log: Logger;
+  readonly #pool = new InferencePool("questions");
+  readonly #loading = new Map<string, Promise<unknown>>();
+
+  constructor(config: Config, log: Logger) {
+    this.#config = config;
+    this.#log = log;
+  }
+
+  /** The model that made the index, whatever kb.yaml now says. */
+  meaning(profile: EmbeddingProfile): Promise<Meaning> {
+    return this.#once(JSON.stringify(profile), async () => {
+      const { url, apiKey } = this.#config.embedding;
+      if (profile.url !== undefined && profile.url !== url) {
+        throw new KbError(
+          `The index was made at ${profile.url}. Questions go there only if embedding.url says so.`,
+        );
+      }
+      const embedder = await Embedder.open(profile, {
+        pool: this.#pool,
+        purpose: "questions",
+        apiKey,
+        log: this.#log,
+      });
+      if (profile.weights !== (await weightsFingerprint(profile))) {
+        throw new KbError(`${profile.model} has changed since the index was made. Run kb sync.`);
+      }
+      return Meaning.measure(embedder);
+    });
+  }
+
+  /** Undefined if it is turned off. */
+  async reranker(): Promise<Reranker | undefined> {
+    const { rerank } = this.#config;
+    if (!rerank) return undefined;
+    return this.#once("reranker", async () => {
+      const reranker = await Reranker.open(rerank.model, this.#pool, this.#log);
+      // One at a time at first, so that only one process converts a new model.
+      await reranker.judge("a", ["b"]);
+      await reranker.judge("a", Array(this.#pool.size).fill("b"));
+      return reranker;
+    });
+  }
+
+  /** A search goes on without a model that fails. The caller gets a note, and the log the cause. */
+  async unlessBroken<Result>(
+    work: Promise<Result>,
+    notes: string[],
+    loss: string,
+  ): Promise<Result | undefined> {
+    try {
+      return await work;
+    } catch (error) {
+      if (!(error instanceof KbError)) throw error;
+      this.#log.warn({}, messageOf(error));
+      const note = `${loss} kb doctor says why.`;
+      if (!notes.includes(note)) notes.push(note);
+      return undefined;
+    }
+  }
+
+  close(): void {
+    this.#pool.close();
+  }
+
+  #once<Model>(key: string, load: () => Promise<Model>): Promise<Model> {
+    let loading = this.#loading.get(key);
+    if (!loading) {
+      loading = load();
+      this.#loading.set(key, loading);
+      loading.catch(() => setTimeout(() => this.#loading.delete(key), RETRY_AFTER_MS).unref());
+    }
+    return loading as Promise<Model>;
+  }
+}

@@ -1,0 +1,89 @@
+import { z } from "zod";
+import type { Citation, Passage } from "../core/passage.js";
+
+/** About what one result may take of an assistant's context. */
+export const MAX_RESULT_CHARACTERS = 20_000;
+
+// Not a tuple, whose JSON Schema differs between the drafts that clients validate with.
+const lines = z
+  .array(z.int())
+  .length(2)
+  .describe("The first and last line, counted from 1.") as unknown as z.ZodType<[number, number]>;
+
+const passage: z.ZodType<Passage> = z.object({
+  document: z.string().describe("Pass it to read_document."),
+  source: z.string(),
+  title: z.string(),
+  headings: z.array(z.string()),
+  url: z.string(),
+  lines,
+  text: z.string().describe("Verbatim from the document."),
+  context: z.string().optional().describe("The header of a continued table."),
+  updated_at: z.string(),
+  score: z.number().describe("0 to 1, higher is better."),
+});
+
+const citation: z.ZodType<Citation> = z.object({
+  n: z.int().describe("The answer refers to it as [n]."),
+  document: z.string(),
+  title: z.string(),
+  url: z.string(),
+  lines,
+  quote: z.string().describe("Verbatim from a returned passage."),
+});
+
+const notes = z.array(z.string()).describe("What the caller should know about this result.");
+
+export const searchResult = z.object({ passages: z.array(passage), notes });
+
+export const askResult = z.object({
+  status: z.enum(["answered", "not_found"]),
+  answer: z.string(),
+  citations: z.array(citation),
+  passages: z.array(passage),
+  notes,
+});
+
+export const readResult = z.object({
+  document: z.string(),
+  title: z.string(),
+  url: z.string(),
+  text: z.string(),
+  lines,
+  next_line: z.int().nullable().describe("The from_line to go on with. Null at the end."),
+  next_column: z.int().optional().describe("The from_column to go on with, in a very long line."),
+  notes,
+});
+
+export const sourcesResult = z.object({
+  sources: z.array(
+    z.object({
+      name: z.string(),
+      type: z.string(),
+      documents: z.int().describe("How many the caller may read."),
+      synced_at: z.string().nullable().describe("Null before its first sync has ended."),
+    }),
+  ),
+  notes,
+});
+
+export type SearchResult = z.output<typeof searchResult>;
+export type AskResult = z.output<typeof askResult>;
+export type ReadResult = z.output<typeof readResult>;
+export type SourcesResult = z.output<typeof sourcesResult>;
+
+/** Drops passages from the end until the result fits, but never the first `kept`. */
+export function capped<Result extends SearchResult>(result: Result, kept = 1): Result {
+  const passages = [...result.passages];
+  let size = JSON.stringify(result).length;
+  if (size <= MAX_RESULT_CHARACTERS) return result;
+  const roomForNote = 200;
+  while (size > MAX_RESULT_CHARACTERS - roomForNote && passages.length > kept) {
+    size -= JSON.stringify(passages.pop()).length + 1;
+  }
+  if (passages.length === result.passages.length) return result;
+  const note =
+    `The output was cut to ${passages.length} of ${result.passages.length} passages to stay ` +
+    "within about 20,000 characters. Narrow the query or use filters for the rest.";
+  return { ...result, passages, notes: [...result.notes, note] };
+}

@@ -1,0 +1,175 @@
+import type { Passage, Rule } from "../core/passage.js";
+import { lance, rowsOf, type Table } from "./lance.js";
+import { allOf, is, isNotIn } from "./predicate.js";
+import { DOCUMENT_COLUMNS, type Row, type StoredDocument, toStoredDocument } from "./rows.js";
+
+/** The documents under one rule. */
+export interface RuleGroup {
+  hash: string;
+  rule: Rule;
+  documents: number;
+  /** Documents mostly in a script that the embedding model cannot read. */
+  unreadable: number;
+}
+
+export interface Summary {
+  groups: RuleGroup[];
+  rows: number;
+  pending: number;
+  /** Whether the keyword index holds any row yet. */
+  hasKeywordIndex: boolean;
+}
+
+/** A passage as retrieval finds it. `id` holds within one snapshot only. */
+export interface StoredPassage {
+  id: bigint;
+  passage: Omit<Passage, "score">;
+  indexed: string;
+  terms: string;
+}
+
+export interface Hit {
+  id: bigint;
+  score: number;
+}
+
+export interface PassageSketch {
+  id: bigint;
+  document: string;
+  body: string;
+  vector?: Float32Array;
+}
+
+type Found = Row & { _rowid: bigint; _score: number };
+
+const PASSAGE_COLUMNS = [
+  ...["document", "source", "title", "url", "text", "details", "updated_at"],
+  ...["indexed", "terms"],
+];
+
+/** Partitions of the vector index that a query reads. */
+const PROBES = 32;
+
+/** The rows of a snapshot that one reader may see. Every query here carries the access filter. */
+export class Scope {
+  readonly groups: RuleGroup[];
+  readonly #table: Table;
+  readonly #summary: Summary;
+  readonly #filter: string | undefined;
+
+  constructor(table: Table, summary: Summary, groups: RuleGroup[], filter: string | undefined) {
+    this.groups = groups;
+    this.#table = table;
+    this.#summary = summary;
+    this.#filter = filter;
+  }
+
+  /** Passages by BM25. With `fuzzy`, a term also matches those within two edits. */
+  async matchPassages(terms: string[], limit: number, fuzzy = false): Promise<Hit[]> {
+    const rows = await this.#match("terms", terms, limit, [], fuzzy);
+    return rows.map((row) => ({ id: row._rowid, score: row._score }));
+  }
+
+  /** Whole documents by BM25. */
+  async matchDocuments(terms: string[], limit: number): Promise<Map<string, number>> {
+    const rows = await this.#match("document_terms", terms, limit, ["document"], false);
+    return new Map(rows.map((row) => [row.document, row._score]));
+  }
+
+  /** Roughly the nearest passages. The index is coarse: order them by their own vectors. */
+  async nearest(vector: Float32Array, limit: number, exact = false): Promise<bigint[]> {
+    const query = this.#query().nearestTo(vector).column("vector").nprobes(PROBES);
+    if (exact) query.bypassVectorIndex();
+    const rows = await rowsOf<Found>(query.select(["_distance"]).withRowId().limit(limit));
+    return rows.map((row) => row._rowid);
+  }
+
+  /** `ids` come from this scope's own queries. */
+  async sketches(ids: bigint[]): Promise<PassageSketch[]> {
+    const rows = await this.#take(ids, ["document", "body", "vector"]);
+    return rows.map((row) => ({
+      id: row._rowid,
+      document: row.document,
+      body: row.body ?? "",
+      vector: row.vector ?? undefined,
+    }));
+  }
+
+  /** `ids` come from this scope's own queries. */
+  async passages(ids: bigint[]): Promise<StoredPassage[]> {
+    return (await this.#take(ids, PASSAGE_COLUMNS)).map(toStoredPassage);
+  }
+
+  /** In the order of the document. */
+  async passagesOf(name: string): Promise<StoredPassage[]> {
+    const query = this.#query(is("kind", "passage"), is("document", name));
+    const rows = await rowsOf<Found>(query.select([...PASSAGE_COLUMNS, "key"]).withRowId());
+    const position = ({ key }: Row): number => Number.parseInt(key, 10);
+    return rows.sort((a, b) => position(a) - position(b)).map(toStoredPassage);
+  }
+
+  /** This scope without some documents, and without the copies of some passages. */
+  without(documents: string[], bodies: string[]): Scope {
+    const filter = allOf(this.#filter, isNotIn("document", documents), isNotIn("body", bodies));
+    return new Scope(this.#table, this.#summary, this.groups, filter);
+  }
+
+  async document(name: string): Promise<StoredDocument | undefined> {
+    const query = this.#query(is("kind", "document"), is("document", name));
+    const [row] = await rowsOf<Row>(query.select(DOCUMENT_COLUMNS));
+    return row && toStoredDocument(row);
+  }
+
+  /** Every document, by name. */
+  async catalogue(): Promise<Pick<Row, "document" | "title" | "url" | "updated_at">[]> {
+    const query = this.#query(is("kind", "document"));
+    const rows = await rowsOf<Row>(query.select(["document", "title", "url", "updated_at"]));
+    return rows.sort((a, b) => (a.document < b.document ? -1 : 1));
+  }
+
+  countPassages(): Promise<number> {
+    return this.#table.countRows(allOf(this.#filter, is("kind", "passage")));
+  }
+
+  /** Passages that wait for their vectors. */
+  async countPending(): Promise<number> {
+    if (this.#summary.pending === 0 || !this.#filter) return this.#summary.pending;
+    return this.#table.countRows(allOf(this.#filter, is("vector_state", "pending")));
+  }
+
+  #query(...conditions: string[]): ReturnType<Table["query"]> {
+    const filter = allOf(this.#filter, ...conditions);
+    return filter ? this.#table.query().where(filter) : this.#table.query();
+  }
+
+  async #match(
+    column: string,
+    terms: string[],
+    limit: number,
+    columns: string[],
+    fuzzy: boolean,
+  ): Promise<Found[]> {
+    if (terms.length === 0 || this.groups.length === 0) return [];
+    const options = fuzzy ? { fuzziness: 2, prefixLength: 1 } : { fuzziness: 0 };
+    const query = this.#query()
+      .fullTextSearch(new lance.MatchQuery(terms.join(" "), column, options))
+      .select([...columns, "_score"])
+      .withRowId()
+      // While its index is empty, LanceDB cuts to the limit without sorting first.
+      .limit(this.#summary.hasKeywordIndex ? limit : this.#summary.rows);
+    return (await rowsOf<Found>(query)).sort((a, b) => b._score - a._score).slice(0, limit);
+  }
+
+  async #take(ids: bigint[], columns: string[]): Promise<Found[]> {
+    if (ids.length === 0) return [];
+    return rowsOf<Found>(this.#table.takeRowIds(ids).select(columns).withRowId());
+  }
+}
+
+function toStoredPassage(row: Found): StoredPassage {
+  const { document, source, title, url, text, indexed = "", terms = "" } = row;
+  const { headings, lines, context } = JSON.parse(row.details);
+  const updated_at = new Date(row.updated_at).toISOString();
+  const passage = { document, source, title, headings, url, lines, text, updated_at };
+  return { id: row._rowid, passage: context ? { ...passage, context } : passage, indexed, terms };
+}
