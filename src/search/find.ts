@@ -15,6 +15,8 @@ export interface Findings {
   candidates: Candidate[];
   /** Set if it is on, working, and able to read the query. */
   reranker?: Reranker;
+  /** Set if the embedding model is working and able to read the query. */
+  sense?: Sense;
   notes: string[];
 }
 
@@ -30,8 +32,9 @@ export async function find(
   wanted: number,
 ): Promise<Findings> {
   const notes: string[] = [];
+  let sensing: Promise<Sense | undefined> | undefined;
   const gather = async (query: string): Promise<Candidate[]> => {
-    const sensing = models.unlessBroken(senseOf(query, profile, models), notes, NO_VECTORS);
+    sensing = models.unlessBroken(senseOf(query, profile, models), notes, NO_VECTORS);
     return fuse(scope, query, await retrieve(scope, queryTerms(query), sensing, wanted), wanted);
   };
   let [candidates, reranker] = await Promise.all([
@@ -54,13 +57,14 @@ export async function find(
     candidates = await gather(query);
   }
 
-  if (!reranker?.reads(query)) return { query, candidates, notes };
+  const fused = { query, candidates, sense: await sensing, notes };
+  if (!reranker?.reads(query)) return fused;
   const reranked = await models.unlessBroken(
     rerank(reranker, query, candidates),
     notes,
     NO_RERANKER,
   );
-  return reranked ? { query, candidates: reranked, reranker, notes } : { query, candidates, notes };
+  return reranked ? { ...fused, candidates: reranked, reranker } : fused;
 }
 
 export async function senseOf(
@@ -70,5 +74,11 @@ export async function senseOf(
 ): Promise<Sense | undefined> {
   const meaning = await models.meaning(profile);
   const [vector] = await meaning.of([query]);
-  return vector && { vector, similarityTo: (other) => meaning.similarity(vector, other) };
+  if (!vector) return undefined;
+  const similarityTo = (other: Float32Array): number => meaning.similarity(vector, other);
+  return {
+    vector,
+    similarityTo,
+    similarityToTexts: async (texts) => (await meaning.ofPassages(texts)).map(similarityTo),
+  };
 }

@@ -21,6 +21,8 @@ const PAIRS_WEIGHT = 0.5;
 const EXACT_WEIGHT = 1.5;
 /** Each further passage of one document counts this much less. */
 const REPEAT_COST = 0.1;
+/** Beyond this many, a document's passages come after all others. */
+const MOST_REPEATS = 8;
 /** How near its best a document's other passages must score to speak for it. */
 const SUPPORT_SHARPNESS = 8;
 const MOST_SUPPORT = 0.25;
@@ -93,7 +95,8 @@ export function spread<Item extends { total: number }>(
     .map((item) => {
       const repeats = seen.get(documentOf(item)) ?? 0;
       seen.set(documentOf(item), repeats + 1);
-      return { ...item, worth: item.total - REPEAT_COST * repeats };
+      const cost = repeats < MOST_REPEATS ? REPEAT_COST * repeats : 100;
+      return { ...item, worth: item.total - cost };
     })
     .sort((a, b) => b.worth - a.worth);
 }

@@ -34,6 +34,10 @@ export class Meaning {
     return questions.map((text) => vectors[readable.indexOf(text)]);
   }
 
+  ofPassages(texts: string[]): Promise<Float32Array[]> {
+    return this.#embedder.passages(texts);
+  }
+
   /** 0 for unrelated texts, 1 for the same. */
   similarity(a: Float32Array, b: Float32Array): number {
     return (dot(a, b) - this.#floor) / (1 - this.#floor);

@@ -14,6 +14,7 @@ export interface Lead extends PassageSketch {
 export interface Sense {
   vector: Float32Array;
   similarityTo(other: Float32Array): number;
+  similarityToTexts(texts: string[]): Promise<number[]>;
 }
 
 const DEPTH = 100;

@@ -22,3 +22,10 @@ export async function listen(handler: Handler) {
     },
   };
 }
+
+/** For a server that has to know its port before it starts. */
+export async function freePort() {
+  const server = await listen(() => new Response());
+  await server.close();
+  return Number(new URL(server.url).port);
+}

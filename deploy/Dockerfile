@@ -1,0 +1,34 @@
+# From the project's root: docker build -f deploy/Dockerfile -t kb-mcp .
+FROM node:22-bookworm-slim AS build
+WORKDIR /src
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts --omit=dev && mv node_modules /runtime_modules \
+ && npm ci --ignore-scripts
+COPY tsconfig.json ./
+COPY src src
+COPY connectors connectors
+RUN npm run build
+
+FROM node:22-bookworm-slim
+# git is for GitHub wikis.
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends ca-certificates git \
+ && rm -rf /var/lib/apt/lists/*
+WORKDIR /opt/kb-mcp
+COPY --from=build /runtime_modules node_modules
+COPY --from=build /src/dist dist
+COPY package.json ./
+COPY web web
+RUN chmod +x dist/src/cli/kb.js \
+ && ln -s /opt/kb-mcp/dist/src/cli/kb.js /usr/local/bin/kb \
+ && install -d -o node /data
+
+# /data holds kb.yaml, the store and the models.
+ENV KB_CONFIG=/data/kb.yaml KB_MODEL_DIR=/data/models
+USER node
+WORKDIR /data
+VOLUME /data
+EXPOSE 8080
+HEALTHCHECK CMD ["node", "-e", "fetch('http://127.0.0.1:8080/healthz').then(r => process.exit(r.ok ? 0 : 1))"]
+ENTRYPOINT ["kb"]
+CMD ["serve", "--http", "0.0.0.0:8080"]

@@ -1,0 +1,86 @@
+// 32 MCP clients for a minute, beside a sync. docs/benchmarks.md has the method.
+import { setTimeout as sleep } from "node:timers/promises";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import {
+  evalset,
+  folderSource,
+  printMachine,
+  printTable,
+  timed,
+  writeConfig,
+} from "./support/bench.js";
+import { awsDocs, scratch } from "./support/corpus.js";
+import { QUERIES } from "./support/latency.js";
+import { memoryOf, startKb, startServer } from "./support/processes.js";
+
+const CLIENTS = 32;
+const SECONDS = 60;
+
+printMachine();
+scratch({ ".kb": (await awsDocs()).store });
+const { docs } = folderSource(evalset("aws-docs").docs).sources;
+const names = Array.from({ length: CLIENTS }, (_, n) => `person${n}`);
+const path = writeConfig("scratch", {
+  sources: { docs, more: { ...docs, path: evalset("scifact").docs } },
+  users: Object.fromEntries(names.map((name) => [name, { token: name }])),
+  http: { requestsPerMinute: 100_000 },
+});
+const server = await startServer(path, "--read-only");
+const clients = await Promise.all(
+  names.map(async (name) => {
+    const client = new Client({ name, version: "1" });
+    const requestInit = { headers: { authorization: `Bearer ${name}` } };
+    await client.connect(
+      new StreamableHTTPClientTransport(new URL(`${server.url}/mcp`), { requestInit }),
+    );
+    return client;
+  }),
+);
+
+let errors = 0;
+async function throughput(some: Client[], seconds: number) {
+  const until = Date.now() + seconds * 1000;
+  let calls = 0;
+  const loop = async (client: Client) => {
+    while (Date.now() < until) {
+      const query = QUERIES[calls++ % QUERIES.length];
+      const result = await client
+        .callTool({ name: "search_knowledge", arguments: { query } })
+        .catch((error) => ({ isError: error }));
+      if (result.isError) console.error(++errors, result);
+    }
+  };
+  const elapsed = await timed(() => Promise.all(some.map(loop)));
+  return (calls * 1000) / elapsed;
+}
+
+await throughput(clients, 5);
+const alone = await throughput(clients.slice(0, 1), 20);
+
+const sync = startKb(path, "sync");
+let isLoaded = true;
+const health: number[] = [];
+const memory: number[] = [];
+const probing = (async () => {
+  while (isLoaded) {
+    health.push(await timed(async () => (await fetch(`${server.url}/healthz`)).text()));
+    if (health.length % 25 === 0) memory.push(memoryOf(server.child).tree);
+    await sleep(200);
+  }
+})();
+const together = await throughput(clients, SECONDS);
+isLoaded = false;
+await probing;
+if (sync.child.exitCode !== null) throw new Error("The sync ended before the load did.");
+await Promise.all([sync.stop(), server.stop()]);
+
+printTable([
+  {
+    "One client, /s": alone.toFixed(1),
+    [`${CLIENTS} and a sync, /s`]: together.toFixed(1),
+    Ratio: together / alone,
+    Errors: errors,
+    "Slowest /healthz, ms": Math.round(Math.max(...health)),
+    "MB, every 5 s": memory.join(" "),
+  },
+]);

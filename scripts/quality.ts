@@ -1,0 +1,176 @@
+// Ranking, answers and refusal on the five public question sets. docs/benchmarks.md has the method.
+import { plainText } from "../src/chunking/plain-text.js";
+import { sentencesOf } from "../src/chunking/sentences.js";
+import { queryTerms } from "../src/chunking/terms.js";
+import type { Config } from "../src/config/config.js";
+import { ANONYMOUS } from "../src/core/access.js";
+import { SILENT } from "../src/core/log.js";
+import {
+  evaluate,
+  holdsEvidence,
+  mean,
+  type Question,
+  rankScores,
+} from "../src/search/evaluate.js";
+import { senseOf } from "../src/search/find.js";
+import { Models } from "../src/search/models.js";
+import { type Lead, retrieve } from "../src/search/retrieve.js";
+import { Searcher } from "../src/search/searcher.js";
+import { Store } from "../src/store/store.js";
+import {
+  evalset,
+  folderSource,
+  printTable,
+  runParts,
+  synced,
+  writeConfig,
+} from "./support/bench.js";
+
+const ENGLISH = ["aws-docs", "mtrag-cloud", "clapnq", "scifact"];
+const MULTILINGUAL = { model: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2" };
+const RUNS = [
+  ...[...ENGLISH, "stard-zh"].map((set) => ({ name: set, set, embedding: {} })),
+  { name: "stard-zh-multilingual", set: "stard-zh", embedding: MULTILINGUAL },
+];
+
+async function withSearcher<Result>(config: Config, work: (searcher: Searcher) => Promise<Result>) {
+  const searcher = new Searcher(config, { log: SILENT });
+  return work(searcher).finally(() => searcher.close());
+}
+
+function indexOf({ name, set, embedding }: (typeof RUNS)[number]) {
+  return synced(writeConfig(name, { embedding, ...folderSource(evalset(set).docs) }));
+}
+
+function answerable(set: string) {
+  return evalset(set).questions.filter(({ relevant }) => relevant.length > 0);
+}
+
+/** Each index by itself, with nothing added. */
+async function singleIndexes(config: Config, questions: Question[]) {
+  const models = new Models(config, SILENT);
+  const scores = await new Store(config).read(async ({ snapshot }) => {
+    const scope = await snapshot!.scope(() => true);
+    const rows = [];
+    for (const { question, relevant } of questions) {
+      const ndcg = (leads: Lead[], score: (lead: Lead) => number) => {
+        const documents = leads.sort((a, b) => score(b) - score(a)).map(({ document }) => document);
+        return rankScores([...new Set(documents)], relevant).ndcg;
+      };
+      const sense = senseOf(question, snapshot!.recipe.embedding, models);
+      const byWords = await retrieve(scope, queryTerms(question), Promise.resolve(undefined), 10);
+      rows.push({
+        keyword: ndcg(byWords, ({ keyword }) => keyword),
+        vector: ndcg(await retrieve(scope, [], sense, 10), ({ similarity = 0 }) => similarity),
+      });
+    }
+    return rows;
+  });
+  models.close();
+  return {
+    Keyword: mean(scores.map(({ keyword }) => keyword)),
+    Vector: mean(scores.map(({ vector }) => vector)) || "-",
+  };
+}
+
+async function ndcgs(searcher: Searcher, questions: Question[]) {
+  const scores = [];
+  for (const { question, relevant } of questions) {
+    const { passages } = await searcher.search(ANONYMOUS, { query: question, limit: 20 });
+    scores.push(rankScores([...new Set(passages.map(({ document }) => document))], relevant).ndcg);
+  }
+  return scores;
+}
+
+async function ranking() {
+  const rows = [];
+  for (const run of RUNS) {
+    const config = await indexOf(run);
+    const questions = answerable(run.set);
+    const fused = await withSearcher({ ...config, rerank: false }, (one) => ndcgs(one, questions));
+    const whole = await withSearcher(config, (one) => ndcgs(one, questions));
+    const half = (parity: number) => mean(whole.filter((_, index) => index % 2 === parity));
+    rows.push({
+      Set: run.name,
+      ...(await singleIndexes(config, questions)),
+      Fused: mean(fused),
+      Whole: mean(whole),
+      "Odd half": half(0),
+      "Even half": half(1),
+    });
+  }
+  printTable(rows);
+}
+
+/** How often the first two sentences of the top passage hold the evidence. */
+async function openingBaseline(searcher: Searcher, questions: Question[]) {
+  const held = [];
+  for (const { question, evidence } of questions.filter((one) => one.evidence.length > 0)) {
+    const { passages } = await searcher.search(ANONYMOUS, { query: question });
+    const text = plainText((passages[0]?.text ?? "").replace(/^(#.*\n+)+/, ""));
+    const end = sentencesOf(text, { start: 0, end: text.length }).slice(0, 2).at(-1)?.end;
+    held.push(holdsEvidence([text.slice(0, end)], evidence));
+  }
+  return mean(held);
+}
+
+async function shareAnswered(searcher: Searcher, questions: string[]) {
+  const answered = [];
+  for (const question of questions) {
+    answered.push((await searcher.ask(ANONYMOUS, { question })).status === "answered");
+  }
+  return mean(answered) as number;
+}
+
+/** Swaps two letters in the middle of the longest plain word. */
+function misspelt(question: string) {
+  const [word] = question.match(/\b[a-z]{5,}\b/g)?.sort((a, b) => b.length - a.length) ?? [];
+  if (!word) return question;
+  const at = word.length >> 1;
+  return question.replace(
+    word,
+    word.slice(0, at - 1) + word[at] + word[at - 1] + word.slice(at + 1),
+  );
+}
+
+async function answers() {
+  const rows = [];
+  for (const run of RUNS) {
+    const { questions } = evalset(run.set);
+    const own = answerable(run.set).map(({ question }) => question);
+    const row = await withSearcher(await indexOf(run), async (searcher) => {
+      const result = await evaluate(searcher, ANONYMOUS, questions);
+      return {
+        Set: run.name,
+        "Evidence cited": result.evidence_cited,
+        "Opening sentences": await openingBaseline(searcher, questions),
+        Answered: result.answered,
+        "Answered, misspelt": ENGLISH.includes(run.set)
+          ? await shareAnswered(searcher, own.map(misspelt))
+          : null,
+        "Near misses refused": result.refused,
+        "Ask, ms": result.latency_ms.ask.median,
+      };
+    });
+    rows.push(row);
+  }
+  printTable(rows);
+}
+
+async function refusal() {
+  const rows = [];
+  for (const run of RUNS.filter(({ set }) => ENGLISH.includes(set))) {
+    const row: Record<string, unknown> = { "Index, asked the questions of": run.name };
+    await withSearcher(await indexOf(run), async (searcher) => {
+      for (const other of ENGLISH) {
+        const questions =
+          other === run.set ? [] : answerable(other).map(({ question }) => question);
+        row[other] = questions.length > 0 ? 1 - (await shareAnswered(searcher, questions)) : "-";
+      }
+    });
+    rows.push(row);
+  }
+  printTable(rows);
+}
+
+await runParts({ ranking, answers, refusal });

@@ -1,0 +1,207 @@
+// How fast a search is, each figure beside its floor. docs/benchmarks.md has the method.
+import { once } from "node:events";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { queryTerms } from "../src/chunking/terms.js";
+import { type Config, loadConfig } from "../src/config/config.js";
+import { SILENT } from "../src/core/log.js";
+import { mean, percentiles } from "../src/search/evaluate.js";
+import { senseOf } from "../src/search/find.js";
+import { Models } from "../src/search/models.js";
+import { retrieve } from "../src/search/retrieve.js";
+import { rowsOf } from "../src/store/lance.js";
+import { tableSchema, toArrow } from "../src/store/rows.js";
+import { Store } from "../src/store/store.js";
+import { upkeep } from "../src/store/upkeep.js";
+import {
+  evalset,
+  folderSource,
+  KB,
+  printTable,
+  runParts,
+  timed,
+  writeConfig,
+} from "./support/bench.js";
+import { awsDocs, scratch, USERS, wikiOf } from "./support/corpus.js";
+import { medianOf, QUERIES, searchMedian } from "./support/latency.js";
+import { memoryOf, runKb, startKb, until } from "./support/processes.js";
+
+/** What no hybrid search can do without: embed the query, and ask each index for ten passages. */
+async function floorOf(config: Config) {
+  const models = new Models(config, SILENT);
+  return new Store(config)
+    .read(async ({ snapshot }) => {
+      const scope = await snapshot!.scope(() => true);
+      return medianOf(async (query) => {
+        const sense = await senseOf(query, snapshot!.recipe.embedding, models);
+        const hits = await scope.matchPassages(queryTerms(query), 10);
+        await scope.passages([
+          ...hits.map(({ id }) => id),
+          ...(await scope.nearest(sense!.vector, 10)),
+        ]);
+      });
+    })
+    .finally(() => models.close());
+}
+
+async function latency() {
+  const rows = [];
+  const indexes = [
+    ["aws-docs, 11,881 passages", await awsDocs(), "staff"],
+    ["10,000 passages", await wikiOf(1000), "staff"],
+    ["100,000 passages", await wikiOf(10_000), "staff"],
+    ["100,000, 1% permitted", await wikiOf(10_000), "guest"],
+  ] as const;
+  for (const [name, config, user] of indexes) {
+    const [floor, fused] = [
+      await floorOf(config),
+      await searchMedian({ ...config, rerank: false }, user),
+    ];
+    const reranked = await searchMedian(config, user);
+    rows.push({
+      Index: name,
+      "Floor, ms": `${floor}`,
+      "No reranker, ms": `${fused}`,
+      Ratio: fused / floor,
+      "Reranked, ms": `${reranked}`,
+    });
+  }
+  printTable(rows);
+}
+
+async function recall() {
+  const config = await wikiOf(10_000);
+  const models = new Models(config, SILENT);
+  const questions = ["aws-docs", "mtrag-cloud", "clapnq", "scifact"].flatMap((set) =>
+    evalset(set).questions.slice(0, 50),
+  );
+  const rules = { "All rows": () => true, "1% of rows": ({ access }) => access.length === 0 };
+  const row = {};
+  await new Store(config).read(async ({ snapshot }) => {
+    for (const [name, permits] of Object.entries(rules)) {
+      const scope = await snapshot!.scope(permits);
+      const shares = [];
+      for (const { question } of questions) {
+        const sensing = senseOf(question, snapshot!.recipe.embedding, models);
+        const leads = (await retrieve(scope, [], sensing, 8)).sort(
+          (a, b) => b.similarity! - a.similarity!,
+        );
+        const exact = await scope.nearest((await sensing)!.vector, 10, true);
+        shares.push(leads.slice(0, 10).filter(({ id }) => exact.includes(id)).length / 10);
+      }
+      row[`Recall@10, ${name}`] = mean(shares);
+    }
+  });
+  models.close();
+  printTable([row]);
+}
+
+async function duringSync() {
+  scratch({ ".kb": (await awsDocs()).store });
+  const { docs } = folderSource(evalset("aws-docs").docs).sources;
+  const path = writeConfig("scratch", {
+    sources: { docs, more: { ...docs, path: evalset("scifact").docs } },
+  });
+  const config = await loadConfig({ config: path });
+  const both = async () => [
+    await searchMedian({ ...config, rerank: false }),
+    await searchMedian(config),
+  ];
+  const quiet = await both();
+  const sync = startKb(path, "sync");
+  await until(() => sync.log.text.includes("Reading"));
+  const reading = await both();
+  await until(() => sync.log.text.includes("Embedding"));
+  const embedding = await both();
+  if (sync.child.exitCode !== null) throw new Error("The sync ended before the searches did.");
+  await sync.stop();
+  printTable(
+    ["No reranker", "Reranked"].map((name, n) => ({
+      Search: name,
+      "Quiet, ms": `${quiet[n]}`,
+      "While reading, ratio": reading[n]! / quiet[n]!,
+      "While embedding, ratio": embedding[n]! / quiet[n]!,
+    })),
+  );
+}
+
+async function server() {
+  const path = (await awsDocs()).origin.config!;
+  const times = { initialize: [] as number[], floor: [] as number[] };
+  const clientInfo = { name: "bench", version: "1" };
+  for (let n = 0; n < 9; n++) {
+    times.floor.push(await timed(() => runKb(path, "--version")));
+    const { child, stop } = startKb(path, "serve", "--read-only");
+    const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo };
+    child.stdin.write(
+      `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params })}\n`,
+    );
+    times.initialize.push(await timed(() => once(child.stdout, "data")));
+    await stop();
+  }
+
+  const transport = new StdioClientTransport({
+    command: process.execPath,
+    args: [KB, "serve", "--config", path],
+  });
+  const client = new Client(clientInfo);
+  await client.connect(transport);
+  for (const query of [...QUERIES, ...QUERIES])
+    await client.callTool({ name: "search_knowledge", arguments: { query } });
+  const { own, tree } = memoryOf({ pid: transport.pid } as never);
+  await client.close();
+  const [initialize, floor] = [
+    percentiles(times.initialize).median,
+    percentiles(times.floor).median,
+  ];
+  printTable([
+    {
+      "initialize, ms": initialize,
+      "kb --version, ms": floor,
+      "Server, MB": own,
+      "With its models, MB": tree,
+    },
+  ]);
+}
+
+/** Ten copies of the 100,000 passages, each with its vectors' dimensions rotated. */
+async function million() {
+  scratch({ ".kb": (await wikiOf(10_000)).store });
+  const config = await loadConfig({
+    config: writeConfig("scratch", { users: USERS, ...folderSource(".") }),
+  });
+  const store = new Store(config);
+  const { table: name, recipe } = (await store.state()).manifest!.active;
+  const table = (await store.openTable(name))!;
+  const originals = await rowsOf<any>(table.query());
+  const { fields } = tableSchema(recipe.embedding.dimensions);
+  for (let copy = 1; copy < 10; copy++) {
+    const rows = originals.map(({ key, document, body, vector, ...row }) => ({
+      ...row,
+      key: key + copy,
+      document: document + copy,
+      body: body && body + copy,
+      vector:
+        vector &&
+        Float32Array.from([...vector.subarray(copy * 37), ...vector.subarray(0, copy * 37)]),
+    }));
+    await table.add(toArrow(rows, fields));
+  }
+  const indexing = await timed(() => upkeep(table, "finished"));
+  printTable([
+    {
+      Passages: await table.countRows("kind = 'passage'"),
+      "Indexing, s": Math.round(indexing / 1000),
+      "No reranker, ms": `${await searchMedian({ ...config, rerank: false })}`,
+      "Reranked, ms": `${await searchMedian(config)}`,
+      "1% permitted, ms": `${await searchMedian({ ...config, rerank: false }, "guest")}`,
+    },
+  ]);
+}
+
+await runParts({ latency, recall, "during-sync": duringSync, server, million }, [
+  "latency",
+  "recall",
+  "during-sync",
+  "server",
+]);

@@ -1,0 +1,74 @@
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { plainText } from "../../src/chunking/plain-text.js";
+import { sentencesOf } from "../../src/chunking/sentences.js";
+import { evalset, folderSource, synced, workFolder, writeConfig } from "./bench.js";
+
+export const USERS = { staff: { groups: ["staff"], token: "staff" } };
+
+const SECTIONS = 10;
+const SECTION_CHARACTERS = 130;
+
+export function filesIn(folder: string) {
+  const names = readdirSync(folder, { recursive: true }) as string[];
+  return names
+    .filter((name) => name.endsWith(".md"))
+    .sort()
+    .map((name) => join(folder, name));
+}
+
+/** Distinct runs of real sentences, kept short so that embedding 100,000 takes minutes. */
+function sections() {
+  const found = new Set<string>();
+  for (const set of ["aws-docs", "mtrag-cloud", "clapnq", "scifact"]) {
+    for (const file of filesIn(evalset(set).docs)) {
+      const text = plainText(readFileSync(file, "utf8")).replace(/[\s|#`<>]+/g, " ");
+      let from = 0;
+      for (const { end } of sentencesOf(text, { start: 0, end: text.length })) {
+        if (end - from < SECTION_CHARACTERS) continue;
+        found.add(text.slice(from, end).trim().slice(0, 400));
+        from = end;
+      }
+    }
+  }
+  return [...found];
+}
+
+/** A synced wiki of ten passages a page. One page in a hundred is open to more than the staff. */
+export function wikiOf(pages: number) {
+  const name = `wiki-${pages}`;
+  const docs = join(workFolder(name), "docs");
+  if (!existsSync(join(docs, `${pages - 1}.md`))) {
+    mkdirSync(docs, { recursive: true });
+    const all = sections();
+    for (let page = 0; page < pages; page++) {
+      const start = Math.floor((page * (all.length - SECTIONS)) / pages);
+      const body = all.slice(start, start + SECTIONS).map((text, n) => `## ${n}\n\n${text}\n`);
+      const readers = page % 100 === 0 ? "" : "---\nreaders: [group:staff]\n---\n";
+      writeFileSync(join(docs, `${page}.md`), readers + body.join("\n"));
+    }
+  }
+  return synced(writeConfig(name, { users: USERS, ...folderSource("docs") }));
+}
+
+export function awsDocs() {
+  return synced(writeConfig("aws-docs", folderSource(evalset("aws-docs").docs)));
+}
+
+/** A folder that a benchmark may change, with copies of these folders in it. */
+export function scratch(copies: Record<string, string> = {}) {
+  rmSync(workFolder("scratch"), { recursive: true });
+  const folder = workFolder("scratch");
+  for (const [name, from] of Object.entries(copies)) {
+    cpSync(from, join(folder, name), { recursive: true, preserveTimestamps: true });
+  }
+  return folder;
+}

@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { BUILT_IN, loadConnector } from "../../src/config/connectors.js";
+import { configSchema, sourceSchema } from "../../src/config/schema.js";
+
+const INTRODUCTION = `# Configuration
+
+<!-- Made by npm run reference, from the schemas in the code. -->
+
+\`kb init\` writes a \`kb.yaml\`. Commands look for it at \`--config\`, then \`KB_CONFIG\`, then \`./kb.yaml\`.
+Paths are relative to the file, and \`\${NAME}\` reads the environment. A server reads it once, at its start.
+For completion in an editor, begin the file with \`# yaml-language-server: $schema=PATH/kb.schema.json\`.
+
+| Variable | Meaning |
+| --- | --- |
+| \`KB_MODEL_DIR\` | Where models are kept. Default: \`kb-mcp/models\` in the user's cache folder. With the models there, nothing is downloaded |
+| \`HF_ENDPOINT\`, \`HF_TOKEN\` | A mirror of the model hub, and a token for it |
+| \`HTTPS_PROXY\`, \`HTTP_PROXY\`, \`NO_PROXY\` | A company proxy |
+| \`NODE_EXTRA_CA_CERTS\` | A private certificate authority |
+`;
+
+function jsonSchemaOf(schema: z.ZodType): any {
+  const { $schema: _, ...json } = z.toJSONSchema(schema, {
+    io: "input",
+    target: "draft-7",
+    // A preprocessed value, such as a list of readers, may also be written as one string.
+    override: ({ zodSchema, jsonSchema }) => {
+      const { def } = zodSchema._zod as any;
+      if (def.type !== "pipe" || def.in._zod.def.type !== "transform") return;
+      const { description, default: usual, ...full } = jsonSchema;
+      for (const key of Object.keys(full)) delete jsonSchema[key];
+      jsonSchema.anyOf = [{ type: "string" }, full];
+    },
+  });
+  return json;
+}
+
+/** Any value may come from the environment, so no format can be required of a string. */
+function lenient(key: string, value: unknown) {
+  return key === "format" || key === "propertyNames" ? undefined : value;
+}
+
+function rowsOf(schema: any, prefix = ""): string[] {
+  return Object.entries<any>(schema.properties ?? {}).flatMap(([name, field]) => {
+    const key = prefix + name;
+    const usual = JSON.stringify(field.default);
+    const shown = usual && !/^(\{\}|\[\])$/.test(usual) ? `\`${usual.replace(/^"|"$/g, "")}\`` : "";
+    const row = `| \`${key}\` | ${schema.required?.includes(name) ? "required" : shown} | ${field.description} |`;
+    const inner = field.anyOf?.find((one) => one.properties) ?? field;
+    return [
+      row,
+      ...rowsOf(inner, `${key}.`),
+      ...rowsOf(field.additionalProperties || {}, `${key}.NAME.`),
+    ];
+  });
+}
+
+function section(title: string, schema: any) {
+  return [
+    `## ${title}`,
+    "",
+    "| Key | Default | Meaning |",
+    "| --- | --- | --- |",
+    ...rowsOf(schema),
+    "",
+  ].join("\n");
+}
+
+/** The generated files, by path. */
+export async function references() {
+  const config = jsonSchemaOf(configSchema);
+  const common = jsonSchemaOf(sourceSchema);
+  const sections = [INTRODUCTION, section("All keys", config)];
+  const cases = [];
+  for (const type of Object.keys(BUILT_IN)) {
+    const own = jsonSchemaOf((await loadConnector(type, ".")).options);
+    sections.push(section(`Keys of a [${type}](connectors/${type}.md) source`, own));
+    const properties = { ...common.properties, ...own.properties };
+    // biome-ignore lint/suspicious/noThenProperty: JSON Schema's own keyword
+    cases.push({ if: { properties: { type: { const: type } } }, then: { ...own, properties } });
+  }
+  config.properties.sources.additionalProperties.allOf = cases;
+  const schema = {
+    $schema: "http://json-schema.org/draft-07/schema#",
+    title: "kb.yaml",
+    ...config,
+  };
+  return {
+    "kb.schema.json": `${JSON.stringify(schema, lenient, 2)}\n`,
+    "docs/configuration.md": sections.join("\n"),
+  };
+}

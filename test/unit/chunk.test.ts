@@ -1,0 +1,93 @@
+import fc from "fast-check";
+import { beforeAll, expect, test } from "vitest";
+import { chunk } from "../../src/chunking/chunk.js";
+import { queryTerms, termsOf } from "../../src/chunking/terms.js";
+import { DEFAULT_EMBEDDER } from "../../src/config/schema.js";
+import { findModel } from "../../src/models/hub.js";
+import { WordTokenizer } from "../../src/models/tokenizer.js";
+
+let budget;
+beforeAll(() => {
+  const tokenizer = new WordTokenizer(findModel(DEFAULT_EMBEDDER)!.folder);
+  budget = { maxTokens: 256, count: (text) => tokenizer.count(text) };
+});
+
+const words = fc.lorem({ maxCount: 30 });
+const line = fc.oneof(
+  fc.constantFrom(
+    "",
+    "",
+    "```",
+    "---",
+    "| --- | --- |",
+    "<div>",
+    "===",
+    "[ref]: http://a.example/b",
+  ),
+  fc
+    .tuple(
+      fc.constantFrom("", "# ", "### ", "- ", "  - ", "1. ", "> ", "    ", "| a | ", "\t"),
+      words,
+    )
+    .map((parts) => parts.join("")),
+  fc.lorem({ maxCount: 40, mode: "sentences" }),
+  fc.integer({ min: 1, max: 300 }).map((count) => "数据备份😀".repeat(count)),
+  fc.integer({ min: 1, max: 600 }).map((count) => "xq7 ".repeat(count)),
+  fc.string({ unit: "grapheme", maxLength: 30 }).map((text) => text.replace(/[\r\n]/g, "")),
+);
+
+test("passages cover every line, are verbatim at their lines, and fit the model", () => {
+  const property = fc.property(fc.array(line, { maxLength: 25 }), (lines) => {
+    const passages = chunk("Title", lines.join("\n"), budget);
+    for (const {
+      text,
+      lines: [from, to],
+      indexed,
+    } of passages) {
+      expect(lines.slice(from - 1, to).join("\n")).toContain(text);
+      expect(text.split("\n")).toHaveLength(to - from + 1);
+      expect(text.isWellFormed()).toBe(true);
+      expect(budget.count(indexed)).toBeLessThanOrEqual(254);
+    }
+    const unspaced = (text) => text.replace(/\s/g, "");
+    expect(unspaced(passages.map(({ text }) => text).join(""))).toBe(unspaced(lines.join("")));
+  });
+  fc.assert(property, { seed: 20261226, numRuns: 300 });
+});
+
+test("a table stays with its introduction, and its later parts carry its header", () => {
+  const rows = Array.from({ length: 80 }, (_, n) => `| quota number ${n} | ${n * 100} |`);
+  const markdown = [
+    "# Limits",
+    "",
+    "These apply:",
+    "",
+    "| Name | Value |",
+    "| --- | --- |",
+    ...rows,
+  ];
+  const [first, ...rest] = chunk("Service", markdown.join("\n"), budget);
+  expect(first!.text).toMatch(/^# Limits\n\nThese apply:\n\n\| Name.*quota number 0/s);
+  expect(rest.length).toBeGreaterThan(1);
+  for (const { context, indexed } of rest) {
+    expect(context).toBe("| Name | Value |");
+    expect(indexed).toMatch(/^Service > Limits\n\| Name \| Value \|/);
+  }
+});
+
+test("the title and headings are indexed, and link targets and HTML are not", () => {
+  const markdown =
+    '# A\n\n## B<a name="noise"></a>\n\nSee [the guide](https://x.example/target).\n\n## C\n\nNo.';
+  expect(chunk("T", markdown, budget).map(({ indexed }) => indexed)).toEqual([
+    "T > A > B\nSee the guide.",
+    "T > A > C\nNo.",
+  ]);
+});
+
+test("an identifier is a term whole and in parts, and a query keeps its subject", () => {
+  expect(termsOf("config.maxRetries")).toEqual(
+    expect.arrayContaining(["max", "maxretri", "config.maxretries"]),
+  );
+  expect(queryTerms("Could you tell me what IT does?")).toEqual(["IT"]);
+  expect(queryTerms("get pods")).toEqual(["get", "pod"]);
+});

@@ -1,0 +1,29 @@
+import { afterAll, expect, test } from "vitest";
+import { DEFAULT_RERANKER } from "../../src/config/schema.js";
+import { SILENT } from "../../src/core/log.js";
+import { InferencePool } from "../../src/models/inference.js";
+import { Reranker } from "../../src/models/reranker.js";
+
+const pool = new InferencePool("questions");
+afterAll(() => pool.close());
+
+test("a reranker converted from safetensors gives the figures of its model card", async () => {
+  const reranker = await Reranker.open(DEFAULT_RERANKER, pool, SILENT);
+  const logits = await reranker.judge("How many people live in Berlin?", [
+    "Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers.",
+    "Berlin is well known for its museums.",
+  ]);
+  // The card's are from 32-bit weights, and these from 8-bit ones.
+  expect(Math.abs(logits[0]! - 8.607)).toBeLessThan(0.3);
+  expect(Math.abs(logits[1]! - -4.32)).toBeLessThan(0.3);
+  expect(reranker.reads("如何报销差旅费")).toBe(false);
+});
+
+test("timers fire while a model runs", async () => {
+  const reranker = await Reranker.open(DEFAULT_RERANKER, pool, SILENT);
+  let ticks = 0;
+  const timer = setInterval(() => ticks++, 1);
+  await reranker.judge("a question", Array(20).fill("some long text ".repeat(60)));
+  clearInterval(timer);
+  expect(ticks).toBeGreaterThan(5);
+});
