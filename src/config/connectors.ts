@@ -1,3 +1,4 @@
+import { createRequire, register } from "node:module";
 import { isAbsolute, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { resolve as resolveImport } from "import-meta-resolve";
@@ -39,7 +40,11 @@ export async function createConnector(
   });
 }
 
+let isHooked = false;
+
 async function importPlugin(type: string, baseDir: string): Promise<unknown> {
+  if (!isHooked) register(pathToFileURL(createRequire(import.meta.url).resolve("#plugin-imports")));
+  isHooked = true;
   const isPath = type.startsWith(".") || isAbsolute(type) || /^[^@]*\.[cm]?js$/.test(type);
   try {
     const specifier = isPath ? pathToFileURL(resolve(baseDir, type)).href : type;
