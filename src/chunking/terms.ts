@@ -14,6 +14,9 @@ const FILLERS = new Set(
   more much need now possibl re realli some someth tell thing ve want way wonder`.split(/\s+/),
 );
 
+const CHINESE_FILLERS =
+  /请问|为什么|是什么|什么是|什么|怎么办|怎么样|怎么|怎样|如何|有哪些|哪些|哪里|是多少|多少|是否|有没有|能不能|可不可以|应该|[吗呢]/g;
+
 /** Scripts that are written without spaces, or whose words take endings that no stemmer here knows. */
 const UNSPACED =
   "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Hangul}\\p{Script=Thai}ー";
@@ -41,7 +44,8 @@ export function termsOf(text: string): string[] {
 
 /** The distinct terms worth searching for. Small words count only when there is little else. */
 export function queryTerms(query: string): string[] {
-  const terms = [...new Set(termsOf(query))];
+  const plain = query.replace(CHINESE_FILLERS, " ");
+  const terms = [...new Set(termsOf(/\p{L}/u.test(plain) ? plain : query))];
   const telling = terms.filter((term) => !isStopWord(term));
   const subject = telling.filter((term) => !FILLERS.has(term));
   // In a few keywords, such as "get pods", every word is meant.

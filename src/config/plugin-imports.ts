@@ -5,4 +5,7 @@ import type { ResolveHook } from "node:module";
  * install, and throw the very error classes that the sync tests for.
  */
 export const resolve: ResolveHook = (specifier, context, next) =>
-  next(specifier, /^kb-mcp(\/|$)/.test(specifier) ? { ...context, parentURL: import.meta.url } : context);
+  next(
+    specifier,
+    /^kb-mcp(\/|$)/.test(specifier) ? { ...context, parentURL: import.meta.url } : context,
+  );

@@ -41,7 +41,7 @@ export async function answer(findings: Findings, options: AnswerOptions): Promis
     });
 
   const quotes = await rankQuotes(findings);
-  if (!scope || !isAnswered(findings, quotes)) return refusal();
+  if (!scope || !isAnswered(findings, quotes, await scope.countPassages())) return refusal();
   let given: Answer = await extractAnswer(scope, quotes);
   let passages = withCited(chosen, findings.candidates, given.citations.sources);
   if (writer) {

@@ -12,10 +12,10 @@ interface Excerpt extends Span {
   header?: string;
 }
 
-const MOST_QUOTES = 3;
+const MOST_QUOTES = 4;
 /** A quote further behind the best than this adds length and no answer. */
-const MARGIN = { judged: 3, unjudged: 0.35 };
-const ENOUGH_CHARACTERS = 900;
+const MARGIN = 4;
+const ENOUGH_CHARACTERS = 700;
 /** A longer list or table is given only in part. */
 const MOST_BLOCK_CHARACTERS = 5000;
 
@@ -25,13 +25,16 @@ export async function extractAnswer(
   ranked: Quote[],
 ): Promise<{ text: string; citations: Citations }> {
   const [best] = ranked as [Quote];
-  const margin = best.logit === undefined ? MARGIN.unjudged : MARGIN.judged;
   const excerpts: Excerpt[] = [];
   let quoted = 0;
-  for (const quote of ranked.filter(({ score }) => score >= best.score - margin)) {
+  for (const quote of ranked.filter(({ score }) => score >= best.score - MARGIN)) {
     const said = excerpts.map(textOf).join("\n");
     if (quoted === MOST_QUOTES || said.length > ENOUGH_CHARACTERS) break;
     if (said.includes(textOf({ ...quote.unit, source: quote.source }))) continue;
+    // Steps that are merely also relevant would read as part of the answer.
+    const isElsewhere =
+      quote.source.passage.headings.join() !== best.source.passage.headings.join();
+    if (quote.unit.kind === "step" && isElsewhere) continue;
     const widened = await widen(scope, quote);
     if (quoted > 0 && widened.map(textOf).join("").length > ENOUGH_CHARACTERS) continue;
     excerpts.push(...widened);

@@ -9,6 +9,8 @@ const TOKEN = /[A-Za-z0-9]+(?:(?:_+|[-./]|::)[A-Za-z0-9]+)*/g;
 /** snake_case, camelCase, a.dotted.name, or letters with at least three digits, as in DEC-0054. */
 const IDENTIFIER =
   /_|::|^[a-z]{2,}[A-Z]|[a-z][A-Z][a-z]+[A-Z]|[A-Za-z]{2}\.[A-Za-z]{2}|[A-Za-z]-?\d{3}/;
+/** The identifiers that people copy and do not vary: ERR_CONN_42, DEC-0054. */
+const CODE = /^[A-Z0-9]+(?:_[A-Z0-9]+)+$|^[A-Z]{2,}-\d{3,}$/;
 const LETTER = "[a-z0-9_]";
 
 function folded(text: string): string {
@@ -23,11 +25,23 @@ export function literalsOf(query: string): Literal[] {
   const isCompound = words === 1 && /\w[-./]\w/.test(whole);
   // Three words may meet by chance, and five hardly do.
   const strengths = new Map([[whole, isCompound ? 1 : Math.min(1, (words - 2) / 3)]]);
-  for (const token of tokens) if (IDENTIFIER.test(token)) strengths.set(token, 1);
+  for (const token of tokens.filter((one) => IDENTIFIER.test(one))) {
+    // In a long question a name is one clue of many, and is often written from memory.
+    strengths.set(token, CODE.test(token) || words <= 6 ? 1 : 0.4);
+  }
   for (const match of query.matchAll(QUOTED)) strengths.set(match[0].slice(1, -1), 1);
   return [...strengths]
     .filter(([text, strength]) => strength > 0 && text.trim())
     .map(([text, strength]) => ({ pattern: patternOf(folded(text)), strength }));
+}
+
+/** Whether the query names a code, and the texts hold none that it names. */
+export function lacksCodes(query: string, texts: string[]): boolean {
+  const codes = query.match(TOKEN)?.filter((token) => CODE.test(token)) ?? [];
+  const patterns = codes.map((code) => patternOf(folded(code)));
+  return (
+    codes.length > 0 && !texts.map(folded).some((text) => patterns.some((one) => one.test(text)))
+  );
 }
 
 function patternOf(literal: string): RegExp {

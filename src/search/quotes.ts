@@ -8,8 +8,6 @@ import { type Unit, unitsOf } from "./units.js";
 export interface Quote {
   source: Candidate;
   unit: Unit;
-  /** The share of the question's terms that it holds with its headings, rare ones counting more. */
-  coverage: number;
   /** The reranker's, if it was asked. */
   logit?: number;
   score: number;
@@ -21,38 +19,45 @@ const PASSAGE_MARGIN = 0.6;
 const MOST_JUDGED = 32;
 
 /** The units of the best passages, with the one that answers best first. */
-export async function rankQuotes({ query, candidates, reranker }: Findings): Promise<Quote[]> {
+export async function rankQuotes(findings: Findings): Promise<Quote[]> {
+  const { query, candidates, reranker, sense } = findings;
   const best = candidates[0]?.total ?? 0;
   const sources = candidates
     .slice(0, MOST_PASSAGES)
     .filter(({ total }) => total >= best - PASSAGE_MARGIN);
   const coverageOf = coverage(query, candidates);
   const literals = literalsOf(query);
-  const quotes = sources.flatMap((source) => {
+  const all = sources.flatMap((source) => {
     const units = unitsOf(source.passage);
     const exact = exactness(
       literals,
       units.map(({ plain }) => plain),
     );
-    return units.map((unit, index): Quote => {
-      const own = coverageOf(termsOf(unit.plain));
-      const inPlace = coverageOf(termsOf(withHeading(source, unit)));
-      const score = own + inPlace + (exact[index] as number) + (source.total - best);
-      return { source, unit, coverage: inPlace, score };
+    return units.map((unit, index) => {
+      const text = withHeading(source, unit);
+      const words =
+        coverageOf(termsOf(unit.plain)) + coverageOf(termsOf(text)) + (exact[index] as number);
+      return { source, unit, text, words, behind: best - source.total };
     });
   });
-  quotes.sort((a, b) => b.score - a.score);
+  const likely = all
+    .sort((a, b) => b.words - b.behind - (a.words - a.behind))
+    .slice(0, MOST_JUDGED);
 
-  const judged = quotes.slice(0, MOST_JUDGED).filter(({ source }) => source.logit !== undefined);
-  if (!reranker || judged[0] !== quotes[0]) return quotes;
-  const logits = await reranker.judge(
-    query,
-    judged.map(({ source, unit }) => withHeading(source, unit)),
-  );
-  return judged
-    .map((quote, index) => {
-      const logit = logits[index] as number;
-      return { ...quote, logit, score: quote.score + logit };
+  // Scores are on the scale of the reranker's logits, whichever model gives them.
+  const texts = likely.map(({ text }) => text);
+  const logits = texts.every((text) => reranker?.reads(text))
+    ? await reranker?.judge(query, texts)
+    : undefined;
+  const hasVectors = sources.every(({ similarity }) => similarity !== undefined);
+  const similarities = !logits && hasVectors ? await sense?.similarityToTexts(texts) : undefined;
+  return likely
+    .map(({ source, unit, words, behind }, index): Quote => {
+      const logit = logits?.[index];
+      const fit =
+        logit === undefined ? 8 * words + 20 * (similarities?.[index] ?? 0) : logit + 1.5 * words;
+      // Code repeats a question's words without saying anything. It comes with its introduction.
+      return { source, unit, logit, score: fit - 4 * behind - (unit.kind === "code" ? 2 : 0) };
     })
     .sort((a, b) => b.score - a.score);
 }

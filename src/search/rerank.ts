@@ -4,10 +4,10 @@ import { byTotal, type Candidate, spread } from "./fuse.js";
 
 const LOGIT_WEIGHT = 0.08;
 /** Passages further behind the best than this hardly ever overtake it, and are not judged. */
-const DOUBT = 0.5;
+const DOUBT = 0.6;
 const FEWEST_JUDGED = 4;
 const MOST_JUDGED = 20;
-const MOST_PER_DOCUMENT = 3;
+const MOST_PER_DOCUMENT = 2;
 
 /** Has the reranker judge the passages whose order is in doubt. */
 export async function rerank(

@@ -72,14 +72,21 @@ export type AskResult = z.output<typeof askResult>;
 export type ReadResult = z.output<typeof readResult>;
 export type SourcesResult = z.output<typeof sourcesResult>;
 
-/** Drops passages from the end until the result fits, but never the first `kept`. */
+/** Further down than this, a document's second passage is worth less than another document's first. */
+const HEAD = 8;
+
+/** Drops the least useful passages until the result fits, but never the first `kept`. */
 export function capped<Result extends SearchResult>(result: Result, kept = 1): Result {
   const passages = [...result.passages];
   let size = JSON.stringify(result).length;
   if (size <= MAX_RESULT_CHARACTERS) return result;
   const roomForNote = 200;
   while (size > MAX_RESULT_CHARACTERS - roomForNote && passages.length > kept) {
-    size -= JSON.stringify(passages.pop()).length + 1;
+    const names = passages.map(({ document }) => document);
+    const repeat = names.findLastIndex(
+      (name, at) => at >= Math.max(HEAD, kept) && names.indexOf(name) < at,
+    );
+    size -= JSON.stringify(passages.splice(repeat, 1)[0]).length + 1;
   }
   if (passages.length === result.passages.length) return result;
   const note =

@@ -15,6 +15,7 @@ export interface RuleGroup {
 export interface Summary {
   groups: RuleGroup[];
   rows: number;
+  passages: number;
   pending: number;
   /** Whether the keyword index holds any row yet. */
   hasKeywordIndex: boolean;
@@ -127,7 +128,8 @@ export class Scope {
     return rows.sort((a, b) => (a.document < b.document ? -1 : 1));
   }
 
-  countPassages(): Promise<number> {
+  async countPassages(): Promise<number> {
+    if (!this.#filter) return this.#summary.passages;
     return this.#table.countRows(allOf(this.#filter, is("kind", "passage")));
   }
 

@@ -37,9 +37,10 @@ export class Snapshot {
   async #summarize(): Promise<Summary> {
     const table = this.#table;
     const documents = is("kind", "document");
-    const [heads, rows, pending, index] = await Promise.all([
+    const [heads, rows, passages, pending, index] = await Promise.all([
       rowsOf<Row>(table.query().where(documents).select(["rule", "vector_state"])),
       table.countRows(),
+      table.countRows(is("kind", "passage")),
       table.countRows(is("vector_state", "pending")),
       table.indexStats("terms_idx"),
     ]);
@@ -62,6 +63,6 @@ export class Snapshot {
       if (vector_state === "unreadable") group.unreadable++;
     }
     const hasKeywordIndex = Boolean(index?.numIndexedRows);
-    return { groups: [...groups.values()], rows, pending, hasKeywordIndex };
+    return { groups: [...groups.values()], rows, passages, pending, hasKeywordIndex };
   }
 }

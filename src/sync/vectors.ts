@@ -52,7 +52,7 @@ export class VectorFiller {
     const pending = await target.pending(PASSAGES_PER_ROUND);
     if (pending.length === 0) return;
     const embedder = await this.#indexes.embedder();
-    const total = this.#done + (await target.countPending());
+    let total = this.#done + (await target.countPending());
 
     let ready = new Map<string, Float32Array>();
     let committedAt = Date.now();
@@ -60,7 +60,9 @@ export class VectorFiller {
       const vectors = ready;
       ready = new Map();
       committedAt = Date.now();
+      const done = this.#done;
       await target.setVectors(vectors);
+      total = done + (await target.countPending());
       if (!this.#signal.aborted) await target.tidy("busy");
     };
     const embed = async (groups: Copies[]): Promise<void> => {

@@ -9,7 +9,13 @@ const EXAMPLE = /```js\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/plugins.md
 
 test.each([
   ["./faq.mjs", { "faq.mjs": EXAMPLE }],
-  ["kb-faq", { "node_modules/kb-faq/package.json": '{"type": "module", "exports": "./a.js"}', "node_modules/kb-faq/a.js": EXAMPLE }],
+  [
+    "kb-faq",
+    {
+      "node_modules/kb-faq/package.json": '{"type": "module", "exports": "./a.js"}',
+      "node_modules/kb-faq/a.js": EXAMPLE,
+    },
+  ],
 ])("the manual's example works as %s", async (type, files) => {
   const common = { updated: "2026-01-01T00:00:00Z", link: "https://help.example.com/a" };
   const articles = [
@@ -17,13 +23,19 @@ test.each([
     { ...common, id: 2, title: "Pay", html: "<p>Bicycle couriers earn more.</p>", team: "hr" },
   ];
   const api = await listen((request) => {
-    if (request.headers.get("authorization") !== "Bearer t") return new Response("", { status: 401 });
+    if (request.headers.get("authorization") !== "Bearer t")
+      return new Response("", { status: 401 });
     const { pathname, search } = new URL(request.url);
     if (pathname !== "/articles") return Response.json(articles[Number(pathname.at(-1)) - 1]);
-    return Response.json(search ? { items: [articles[1]] } : { items: [articles[0]], next: `${request.url}?2` });
+    return Response.json(
+      search ? { items: [articles[1]] } : { items: [articles[0]], next: `${request.url}?2` },
+    );
   });
   atEnd(api.close);
-  const place = project({}, { rerank: false, sources: { faq: { type, url: api.url, token: "t" } } });
+  const place = project(
+    {},
+    { rerank: false, sources: { faq: { type, url: api.url, token: "t" } } },
+  );
   writeFiles(place.dir, files);
 
   expect((await kb(place, "sync")).stdout).toContain("2 added");

@@ -61,6 +61,7 @@ describe.each([true, false])("with rerank: %s", (rerank) => {
     "What is the capital of Mongolia?",
     "How do I reset my Salesforce password?",
     "火星上有没有液态水？",
+    "What did DEC-0055 choose?",
   ])("%s is refused", async (question) => {
     expect(await base.ask({ question })).toMatchObject({ status: "not_found", citations: [] });
   });

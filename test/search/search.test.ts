@@ -91,7 +91,7 @@ test("copies take one place, and one document does not fill a result", async () 
   expect(copies.passages.filter(({ text }) => text.includes(FOOTER))).toHaveLength(1);
   expect(copies.passages).toHaveLength(8);
   const crowded = documents(await base.search({ query: "printer jams tray full" }));
-  expect(crowded.filter((name) => name === "docs:printers.md")).toHaveLength(3);
+  expect(crowded.filter((name) => name === "docs:printers.md")).toHaveLength(2);
   expect(crowded).toContain("docs:scanner.md");
 });
 
