@@ -29,7 +29,7 @@ export interface Gaps {
 
 /** Grouping compares each wording with each group. */
 const MOST_WORDINGS = 1000;
-const SAME_MEANING = 0.6;
+const SAME_MEANING = 0.55;
 const SAME_TERMS = 0.5;
 const YEAR_MS = 365 * 86_400_000;
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { afterAll, expect } from "vitest";
+import { afterAll, expect, vi } from "vitest";
 import { stringify } from "yaml";
 import { openKnowledgeBase } from "../../src/index.js";
 import { modelCache } from "../../src/models/hub.js";
@@ -86,7 +86,7 @@ export function eventually<Value>(read: () => Value | Promise<Value>, timeout = 
 export async function serveHttp({ dir }: { dir: string }, ...args: string[]) {
   const address = args.includes("--http") ? [] : ["--http", "0"];
   const server = start(["serve", ...address, ...args], { cwd: dir });
-  await eventually(() => server.output.stderr).toContain("Listening on");
+  await vi.waitFor(() => expect(server.output.stderr).toContain("Listening on"), 45_000);
   const url = /Listening on (http:[^,]+)/.exec(server.output.stderr)![1]!;
   const post = (path: string, body: unknown, token?: string) =>
     fetch(url + path, { method: "POST", body: JSON.stringify(body), headers: bearer(token) });
