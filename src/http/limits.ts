@@ -11,8 +11,11 @@ export const MAX_WEBHOOK_BYTES = 2 * 1024 * 1024;
 const OVERLOADED = "The server is busy. Try again in a moment.";
 
 export function limitBody(maxSize: number): MiddlewareHandler {
-  const onError = (context: Context): Response =>
-    refuse(context, 413, `The body is over the limit of ${maxSize / 1024} KB.`);
+  const onError = (context: Context): Response => {
+    // The rest of the body is left unread, so the connection cannot carry another request.
+    context.header("connection", "close");
+    return refuse(context, 413, `The body is over the limit of ${maxSize / 1024} KB.`);
+  };
   return bodyLimit({ maxSize, onError });
 }
 

@@ -1,5 +1,5 @@
 import type { KbError } from "../core/errors.js";
-import { rowsOf } from "./lance.js";
+import { rowsOf, type Table } from "./lance.js";
 import {
   type Holder,
   hasEnded,
@@ -28,20 +28,18 @@ export async function tryLease(
   store: Store,
   onLost: (error: KbError) => void,
 ): Promise<LockAttempt> {
-  const connection = await store.connection();
-  const table =
-    (await store.openTable(LEASE_TABLE)) ??
-    (await connection.createTable(LEASE_TABLE, [{ holder: "", expires: 0 }], { existOk: true }));
+  const mine = JSON.stringify(thisProcess());
+  const table = (await store.openTable(LEASE_TABLE)) ?? (await createLease(store, mine));
   const swap = async (from: string, holder: string): Promise<boolean> => {
     await table.checkoutLatest();
     const values = { holder, expires: Date.now() + STALE_MS };
     return (await table.update({ where: is("holder", from), values })).rowsUpdated > 0;
   };
 
-  const [lease = { holder: "", expires: 0 }] = await rowsOf<Lease>(table.query());
+  const lease = await leaseIn(table);
   const heldBy: Holder | undefined = lease.holder ? JSON.parse(lease.holder) : undefined;
-  const mine = JSON.stringify(thisProcess());
-  const isFree = !heldBy || lease.expires < Date.now() || hasEnded(heldBy);
+  const isNew = lease.holder === mine && (await table.version()) === 1;
+  const isFree = isNew || !heldBy || lease.expires < Date.now() || hasEnded(heldBy);
   if (!isFree || !(await swap(lease.holder, mine))) return { heldBy };
 
   let renewal = Promise.resolve();
@@ -60,4 +58,21 @@ export async function tryLease(
       await swap(mine, "");
     },
   };
+}
+
+/** Of two that create a table at once, LanceDB may let the later overwrite it. That one undoes it. */
+async function createLease(store: Store, holder: string): Promise<Table> {
+  const rows = [{ holder, expires: Date.now() + STALE_MS }];
+  const table = await (await store.connection()).createTable(LEASE_TABLE, rows, { existOk: true });
+  const version = await table.version();
+  if (version > 1 && (await leaseIn(table)).holder === holder) {
+    await table.checkout(version - 1);
+    await table.restore();
+  }
+  return table;
+}
+
+async function leaseIn(table: Table): Promise<Lease> {
+  const [lease = { holder: "", expires: 0 }] = await rowsOf<Lease>(table.query());
+  return lease;
 }
