@@ -1,4 +1,6 @@
 // Ranking, answers and refusal on the five public question sets. docs/benchmarks.md has the method.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { plainText } from "../src/chunking/plain-text.js";
 import { sentencesOf } from "../src/chunking/sentences.js";
 import { queryTerms } from "../src/chunking/terms.js";
@@ -6,9 +8,9 @@ import type { Config } from "../src/config/config.js";
 import { ANONYMOUS } from "../src/core/access.js";
 import { SILENT } from "../src/core/log.js";
 import {
-  evaluate,
   holdsEvidence,
   mean,
+  parseQuestions,
   type Question,
   rankScores,
 } from "../src/search/evaluate.js";
@@ -21,6 +23,7 @@ import {
   evalset,
   folderSource,
   printTable,
+  ROOT,
   runParts,
   synced,
   writeConfig,
@@ -28,6 +31,7 @@ import {
 
 const ENGLISH = ["aws-docs", "mtrag-cloud", "clapnq", "scifact"];
 const MULTILINGUAL = { model: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2" };
+const SAMPLE = 50;
 const RUNS = [
   ...[...ENGLISH, "stard-zh"].map((set) => ({ name: set, set, embedding: {} })),
   { name: "stard-zh-multilingual", set: "stard-zh", embedding: MULTILINGUAL },
@@ -102,16 +106,17 @@ async function ranking() {
   printTable(rows);
 }
 
-/** How often the first two sentences of the top passage hold the evidence. */
-async function openingBaseline(searcher: Searcher, questions: Question[]) {
-  const held = [];
-  for (const { question, evidence } of questions.filter((one) => one.evidence.length > 0)) {
-    const { passages } = await searcher.search(ANONYMOUS, { query: question });
-    const text = plainText((passages[0]?.text ?? "").replace(/^(#.*\n+)+/, ""));
-    const end = sentencesOf(text, { start: 0, end: text.length }).slice(0, 2).at(-1)?.end;
-    held.push(holdsEvidence([text.slice(0, end)], evidence));
-  }
-  return mean(held);
+/** The first two sentences of a passage, below its headings. */
+function openingOf(passage = "") {
+  const text = plainText(passage.replace(/^(#.*\n+)+/, ""));
+  return text.slice(0, sentencesOf(text, { start: 0, end: text.length }).slice(0, 2).at(-1)?.end);
+}
+
+/** Evenly spaced answerable questions. Asking every set all the others' would take an hour. */
+function sampleOf(set: string) {
+  const all = answerable(set);
+  const at = (n: number) => all[Math.floor((n * all.length) / SAMPLE)]!.question;
+  return Array.from({ length: SAMPLE }, (_, n) => at(n));
 }
 
 async function shareAnswered(searcher: Searcher, questions: string[]) {
@@ -133,25 +138,57 @@ function misspelt(question: string) {
   );
 }
 
+async function answerScores(searcher: Searcher, questions: Question[]) {
+  const rows = [];
+  for (const { question, relevant, evidence } of questions) {
+    const { status, citations, passages } = await searcher.ask(ANONYMOUS, { question });
+    const quotes = citations.map(({ quote }) => quote);
+    rows.push({
+      isAnswerable: relevant.length > 0,
+      hasEvidence: relevant.length > 0 && evidence.length > 0,
+      answered: status === "answered",
+      cited: holdsEvidence(quotes, evidence),
+      opening: holdsEvidence([openingOf(passages[0]?.text)], evidence),
+    });
+  }
+  const evidenced = rows.filter(({ hasEvidence }) => hasEvidence);
+  return {
+    "Evidence cited": mean(evidenced.map(({ cited }) => cited)),
+    "Opening sentences": mean(evidenced.map(({ opening }) => opening)),
+    Answered: mean(rows.filter((row) => row.isAnswerable).map((row) => row.answered)),
+    "Unanswerable refused": mean(
+      rows.filter((row) => !row.isAnswerable).map((row) => !row.answered),
+    ),
+  };
+}
+
 async function answers() {
   const rows = [];
   for (const run of RUNS) {
     const { questions } = evalset(run.set);
-    const own = answerable(run.set).map(({ question }) => question);
-    const row = await withSearcher(await indexOf(run), async (searcher) => {
-      const result = await evaluate(searcher, ANONYMOUS, questions);
-      return {
-        Set: run.name,
-        "Evidence cited": result.evidence_cited,
-        "Opening sentences": await openingBaseline(searcher, questions),
-        Answered: result.answered,
-        "Answered, misspelt": ENGLISH.includes(run.set)
-          ? await shareAnswered(searcher, own.map(misspelt))
-          : null,
-        "Near misses refused": result.refused,
-        "Ask, ms": result.latency_ms.ask.median,
-      };
-    });
+    const scores = await withSearcher(await indexOf(run), (one) => answerScores(one, questions));
+    rows.push({ Set: run.name, ...scores });
+  }
+  printTable(rows);
+}
+
+/** A small knowledge base: this project's own docs, with model-labelled questions. */
+async function manual() {
+  const file = join(ROOT, "scripts/manual-questions.jsonl");
+  const questions = parseQuestions(file, readFileSync(file, "utf8"));
+  const config = await synced(writeConfig("manual", folderSource(join(ROOT, "docs"))));
+  printTable([await withSearcher(config, (searcher) => answerScores(searcher, questions))]);
+}
+
+async function spelling() {
+  const rows = [];
+  for (const run of RUNS.filter(({ set }) => ENGLISH.includes(set))) {
+    const questions = sampleOf(run.set);
+    const row = await withSearcher(await indexOf(run), async (searcher) => ({
+      Set: run.name,
+      Answered: await shareAnswered(searcher, questions),
+      "Answered, misspelt": await shareAnswered(searcher, questions.map(misspelt)),
+    }));
     rows.push(row);
   }
   printTable(rows);
@@ -163,9 +200,7 @@ async function refusal() {
     const row: Record<string, unknown> = { "Index, asked the questions of": run.name };
     await withSearcher(await indexOf(run), async (searcher) => {
       for (const other of ENGLISH) {
-        const questions =
-          other === run.set ? [] : answerable(other).map(({ question }) => question);
-        row[other] = questions.length > 0 ? 1 - (await shareAnswered(searcher, questions)) : "-";
+        row[other] = other === run.set ? "-" : 1 - (await shareAnswered(searcher, sampleOf(other)));
       }
     });
     rows.push(row);
@@ -173,4 +208,4 @@ async function refusal() {
   printTable(rows);
 }
 
-await runParts({ ranking, answers, refusal });
+await runParts({ ranking, answers, refusal, spelling, manual });

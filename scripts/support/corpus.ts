@@ -15,7 +15,7 @@ import { evalset, folderSource, synced, workFolder, writeConfig } from "./bench.
 export const USERS = { staff: { groups: ["staff"], token: "staff" } };
 
 const SECTIONS = 10;
-const SECTION_CHARACTERS = 130;
+const SECTION_CHARACTERS = 60;
 
 export function filesIn(folder: string) {
   const names = readdirSync(folder, { recursive: true }) as string[];
@@ -34,7 +34,7 @@ function sections() {
       let from = 0;
       for (const { end } of sentencesOf(text, { start: 0, end: text.length })) {
         if (end - from < SECTION_CHARACTERS) continue;
-        found.add(text.slice(from, end).trim().slice(0, 400));
+        found.add(text.slice(from, end).trim().slice(0, 120));
         from = end;
       }
     }

@@ -5,9 +5,10 @@ import { is } from "./predicate.js";
  * Every commit adds a fragment and rows that queries must scan, but compacting holds up commits for
  * a second or more. So how much is tolerated depends on what else is going on.
  */
-export type Upkeep = "busy" | "idle" | "finished";
+export type Upkeep = "filling" | "busy" | "idle" | "finished";
 
 const TOLERATED: Record<Upkeep, { fragments: number; rows: number; share: number }> = {
+  filling: { fragments: 40, rows: 20_000, share: 0.3 },
   busy: { fragments: 40, rows: 3000, share: 0.1 },
   idle: { fragments: 3, rows: 200, share: 0 },
   finished: { fragments: 1, rows: 0, share: 0 },
@@ -31,7 +32,8 @@ export async function upkeep(table: Table, occasion: Upkeep): Promise<void> {
     unindexed > Math.max(rows, numRows * share) ||
     // With nothing indexed, BM25 has no statistics to rank by.
     (unindexed > 0 && !index?.numIndexedRows);
-  if (due || (occasion !== "busy" && (await hasExpiredVersions(table)))) await compact(table);
+  const hasTime = occasion === "idle" || occasion === "finished";
+  if (due || (hasTime && (await hasExpiredVersions(table)))) await compact(table);
   if (due || occasion === "finished") await refreshVectorIndex(table);
 }
 

@@ -107,6 +107,12 @@ export class Indexes {
     });
   }
 
+  /** Until a first source is read, getting its text in matters more than the speed of a search. */
+  tidyAmidWork(): Promise<void> {
+    const sources = [...this.#options.writer.state.sources.values()];
+    return this.target.tidy(sources.some(({ syncedAt }) => syncedAt) ? "busy" : "filling");
+  }
+
   /** Once every vector is made, searches move to the new index. */
   activate(): Promise<void> {
     return this.#turns.add(async () => {

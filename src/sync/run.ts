@@ -154,6 +154,6 @@ export class Run {
       await (reason ? queue.postpone(task, reason) : queue.finish([task]));
     }
     log.debug({ source: source.name, ids }, "Read again");
-    await indexes.target.tidy("busy");
+    await indexes.tidyAmidWork();
   }
 }

@@ -134,7 +134,7 @@ async function fetchAll(
       if (entry.skipped && change === "updated") report.deleted++;
     }
     filler.wake();
-    if (!signal.aborted) await indexes.target.tidy("busy");
+    if (!signal.aborted) await indexes.tidyAmidWork();
   };
 
   const take = async (listed: StoredEntry): Promise<void> => {

@@ -3,12 +3,15 @@ import type { PendingPassage } from "../store/index-table.js";
 import type { Indexes } from "./indexes.js";
 import type { Progress } from "./report.js";
 
-const PASSAGES_PER_ROUND = 2048;
+const PASSAGES_PER_ROUND = 8192;
 const PASSAGES_PER_CALL = 32;
 /** More than the processes that serve them, so that none waits for work. */
 const CALLS_AT_ONCE = 4;
+/** A commit costs more as the index grows, so commits are spaced to take a fixed share of the time. */
+const WORK_PER_COMMIT = 40;
+const LEAST_COMMIT_GAP_MS = 5000;
 /** The most work that a crash can lose. */
-const COMMIT_EVERY_MS = 5000;
+const MOST_COMMIT_GAP_MS = 60_000;
 
 /** Gives stored passages their vectors, behind the reading of the sources. */
 export class VectorFiller {
@@ -21,6 +24,7 @@ export class VectorFiller {
   readonly #onProgress: (progress: Progress) => void;
   readonly #rounds = new PQueue({ concurrency: 1 });
   #done = 0;
+  #commitGapMs = LEAST_COMMIT_GAP_MS;
 
   constructor(indexes: Indexes, signal: AbortSignal, onProgress: (progress: Progress) => void) {
     this.#indexes = indexes;
@@ -55,15 +59,18 @@ export class VectorFiller {
     let total = this.#done + (await target.countPending());
 
     let ready = new Map<string, Float32Array>();
-    let committedAt = Date.now();
+    let commitAt = Date.now() + this.#commitGapMs;
     const commit = async (): Promise<void> => {
       const vectors = ready;
       ready = new Map();
-      committedAt = Date.now();
-      const done = this.#done;
+      commitAt = Infinity;
+      const [done, started] = [this.#done, Date.now()];
       await target.setVectors(vectors);
+      const gap = Math.max(LEAST_COMMIT_GAP_MS, (Date.now() - started) * WORK_PER_COMMIT);
+      this.#commitGapMs = Math.min(gap, MOST_COMMIT_GAP_MS);
+      commitAt = Date.now() + this.#commitGapMs;
       total = done + (await target.countPending());
-      if (!this.#signal.aborted) await target.tidy("busy");
+      if (!this.#signal.aborted) await this.#indexes.tidyAmidWork();
     };
     const embed = async (groups: Copies[]): Promise<void> => {
       if (this.failure || this.#signal.aborted) return;
@@ -76,7 +83,7 @@ export class VectorFiller {
         }
       }
       this.#onProgress({ unit: "passages", done: this.#done, total });
-      if (Date.now() - committedAt > COMMIT_EVERY_MS) await commit();
+      if (Date.now() > commitAt) await commit();
     };
 
     const calls = new PQueue({ concurrency: CALLS_AT_ONCE });
