@@ -1,7 +1,7 @@
 import type { Document } from "../../src/core/document.js";
+import { withUnixNewlines } from "../../src/core/document.js";
 import { UnindexableError } from "../../src/core/errors.js";
 import { fingerprint } from "../../src/core/hash.js";
-import { withUnixNewlines } from "../../src/core/markdown.js";
 import { githubAnchors } from "../../src/kit/headings.js";
 import type { TreeFile } from "./clone.js";
 import { Links } from "./links.js";

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { type Access, OPEN } from "../../src/core/access.js";
+import { withUnixNewlines } from "../../src/core/document.js";
 import { UnindexableError } from "../../src/core/errors.js";
 import { fingerprint } from "../../src/core/hash.js";
-import { withUnixNewlines } from "../../src/core/markdown.js";
 import { checkFileSize, MAX_FILE_BYTES } from "../../src/kit/files.js";
 import { isMarkdown } from "./folder.js";
 import { readAccess } from "./front-matter.js";

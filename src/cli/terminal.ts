@@ -15,7 +15,7 @@ export function print(text: string): void {
 }
 
 /** JSON escapes most controls by itself. The rest are escaped too, which changes no value. */
-export function printJson(value: unknown): void {
+function printJson(value: unknown): void {
   const escaped = (control: string): string =>
     `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
   process.stdout.write(`${JSON.stringify(value, null, 2).replace(CONTROL, escaped)}\n`);

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { closest, distance } from "fastest-levenshtein";
 import { type Document, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument } from "yaml";
 import type { z } from "zod";
+import { withUnixNewlines } from "../core/document.js";
 import { codeOf, messageOf, UsageError } from "../core/errors.js";
 
 type Path = PropertyKey[];
@@ -16,7 +17,7 @@ export class YamlFile {
 
   constructor(name: string, text: string) {
     this.#name = name;
-    this.#document = parseDocument(text, {
+    this.#document = parseDocument(withUnixNewlines(text), {
       lineCounter: this.#lines,
       prettyErrors: false,
       merge: true,

@@ -38,3 +38,8 @@ export interface Document extends Entry {
 export function documentName(source: string, id: string): string {
   return `${source}:${id}`;
 }
+
+/** Line numbers must mean the same to the parser, the store and the reader. */
+export function withUnixNewlines(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}

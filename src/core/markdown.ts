@@ -38,11 +38,6 @@ export function headingsOf(markdown: string): Heading[] {
   });
 }
 
-/** Line numbers must mean the same to the parser, the store and the reader. */
-export function withUnixNewlines(text: string): string {
-  return text.replace(/\r\n?/g, "\n");
-}
-
 export function unescapeEntities(text: string): string {
   return text.replace(/&#?\w{1,32};/g, (entity) => inlineParser.utils.unescapeAll(entity));
 }

@@ -153,14 +153,17 @@ class BertGraph {
 
 function quantizeRows(tensor: Tensor, limit: number): { values: Int8Array; scales: Float32Array } {
   const [rows = 0, width = 0] = tensor.shape;
+  const weights = tensor.values;
   const values = new Int8Array(rows * width);
   const scales = new Float32Array(rows);
   for (let index = 0; index < rows; index++) {
-    const row = tensor.values.subarray(index * width, (index + 1) * width);
-    const scale = row.reduce((most, value) => Math.max(most, Math.abs(value)), 1e-12) / limit;
-    const rounded = row.map((value) => Math.round(value / scale));
+    // Plain loops, as a large vocabulary has a hundred million weights.
+    const [start, end] = [index * width, (index + 1) * width];
+    let most = 1e-12;
+    for (let at = start; at < end; at++) most = Math.max(most, Math.abs(weights[at] as number));
+    const scale = most / limit;
+    for (let at = start; at < end; at++) values[at] = Math.round((weights[at] as number) / scale);
     scales[index] = scale;
-    values.set(rounded, index * width);
   }
   return { values, scales };
 }

@@ -54,7 +54,7 @@ export async function sightOf(
 }
 
 /** A replica's kb.yaml may leave out the sources. It then serves those that state their readers. */
-export function servedSources(config: Config, state: State): ServedSource[] {
+function servedSources(config: Config, state: State): ServedSource[] {
   if (config.sources.length > 0) return config.sources;
   return [...state.sources].flatMap(([name, source]) =>
     source.readers ? { ...source, name } : [],

@@ -41,7 +41,7 @@ function freshnessNote(source: ServedSource, state: State): string | undefined {
 }
 
 /** One run may be under way, so a source is overdue only when a second has come due. */
-export function isOverdue({ schedule, type }: ServedSource, syncedAt: string): boolean {
+function isOverdue({ schedule, type }: ServedSource, syncedAt: string): boolean {
   if (!schedule) return type !== "markdown" && Date.now() - Date.parse(syncedAt) > STALE_AFTER_MS;
   const second = new Cron(schedule).nextRuns(2, new Date(syncedAt))[1];
   return second !== undefined && second.getTime() < Date.now();

@@ -12,7 +12,7 @@ import { is } from "./predicate.js";
 import type { Store } from "./store.js";
 import { compact } from "./upkeep.js";
 
-export const LEASE_TABLE = "lease";
+const LEASE_TABLE = "lease";
 
 interface Lease {
   /** JSON of a `Holder`, or empty. */

@@ -3,10 +3,9 @@ import { plainText } from "../chunking/plain-text.js";
 import { termsOf } from "../chunking/terms.js";
 import type { Config, Source } from "../config/config.js";
 import { canonicalAccess } from "../core/access.js";
-import { type Document, documentName, type Entry } from "../core/document.js";
+import { type Document, documentName, type Entry, withUnixNewlines } from "../core/document.js";
 import { KbError, UnindexableError } from "../core/errors.js";
 import { fingerprint } from "../core/hash.js";
-import { withUnixNewlines } from "../core/markdown.js";
 import { canRead, type Literacy } from "../core/scripts.js";
 import type { IndexedDocument, StoredDocument, StoredEntry } from "../store/rows.js";
 

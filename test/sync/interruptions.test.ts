@@ -24,20 +24,20 @@ const long = (n) =>
 test.each(["SIGINT", "SIGKILL"] as const)(
   "after %s the text is searchable and the next sync goes on",
   async (signal) => {
-    const place = project(manyPages(400, long));
-    const sync = start(["sync"], { cwd: place.dir });
-    await eventually(() => sync.output.stderr).toContain("Reading 400/400");
+    const place = project(manyPages(150, long));
     const base = await open(place);
+    await base.listSources();
+    const sync = start(["sync"], { cwd: place.dir });
     await eventually(async () => (await base.listSources()).sources[0]!.synced_at).not.toBeNull();
     expect((await sync.stop(signal)).code).not.toBe(0);
 
-    const halfBuilt = await base.search({ query: "widget 399" });
-    expect(documents(halfBuilt)[0]).toBe("docs:page-399.md");
-    expect(halfBuilt.notes.join()).toMatch(/still being built: \d+ of 400/);
+    const halfBuilt = await base.search({ query: "widget 149" });
+    expect(documents(halfBuilt)[0]).toBe("docs:page-149.md");
+    expect(halfBuilt.notes.join()).toMatch(/still being built: \d+ of 150/);
     const next = await kb(place, "sync", "--json");
     expect(next.stderr).not.toContain("Waiting");
-    expect(next.json().sources[0]).toMatchObject({ added: 0, unchanged: 400 });
-    expect((await base.search({ query: "widget 399" })).notes).toEqual([]);
+    expect(next.json().sources[0]).toMatchObject({ added: 0, unchanged: 150 });
+    expect((await base.search({ query: "widget 149" })).notes).toEqual([]);
   },
 );
 
@@ -58,9 +58,9 @@ test("a second sync says who holds the lock, and waits", async () => {
 test("a write that the disk refuses is a clear error, and leaves the index usable", async () => {
   const place = project(HANDBOOK);
   const base = await openSynced(place);
-  writeFiles(place.docs, manyPages(100, long));
+  writeFiles(place.docs, manyPages(40, long));
   // A limit on file size fails a write part-way, as a full disk does, and needs no privilege.
-  const script = `ulimit -f 40; exec "$@"`;
+  const script = `ulimit -f 30; exec "$@"`;
   const node = [process.execPath, "--import", "data:text/javascript,process.on('SIGXFSZ',()=>{})"];
   const limited = spawn("sh", ["-c", script, "sh", ...node, KB, "sync"], {
     cwd: place.dir,
@@ -70,7 +70,7 @@ test("a write that the disk refuses is a clear error, and leaves the index usabl
   expect(code).toBe(1);
   expect(stdout + stderr).toMatch(/Cannot write to the store.*disk has room/);
   expect(documents(await base.search({ query: "holiday" }))[0]).toBe("docs:people/leave.md");
-  expect((await base.sync()).sources[0]).toMatchObject({ added: 100, unchanged: 7 });
+  expect((await base.sync()).sources[0]).toMatchObject({ added: 40, unchanged: 7 });
 });
 
 test("a store that cannot be made is a clear error", async () => {

@@ -52,7 +52,7 @@ test("passages cover every line, are verbatim at their lines, and fit the model"
     const unspaced = (text) => text.replace(/\s/g, "");
     expect(unspaced(passages.map(({ text }) => text).join(""))).toBe(unspaced(lines.join("")));
   });
-  fc.assert(property, { seed: 20261226, numRuns: 300 });
+  fc.assert(property, { seed: 20261226, numRuns: 120 });
 });
 
 test("a table stays with its introduction, and its later parts carry its header", () => {

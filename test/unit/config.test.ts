@@ -41,5 +41,6 @@ test("CRLF and a byte-order mark change nothing, and UTF-16 is named", async () 
   const config = await load(`\ufeff${SOURCE.replaceAll("\n", "\r\n")}`);
   expect(config.sources).toMatchObject([{ name: "docs", options: { path: "docs" } }]);
   expect(config.store).toBe(join(config.baseDir, ".kb"));
+  expect((await load(`# Ours\n${SOURCE}`.replaceAll("\n", "\r"))).sources).toHaveLength(1);
   await expect(load(Buffer.from(`\ufeff${SOURCE}`, "utf16le"))).rejects.toThrow("Save it as UTF-8");
 });
