@@ -1,5 +1,5 @@
 // How fast a sync is, each figure beside its floor. docs/benchmarks.md has the method.
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { loadConfig } from "../src/config/config.js";
@@ -18,20 +18,24 @@ import {
   timed,
   writeConfig,
 } from "./support/bench.js";
-import { filesIn, scratch, wikiOf } from "./support/corpus.js";
-import { memoryOf, runKb, startKb, until } from "./support/processes.js";
+import { filesIn, scratch, wikiConfig, wikiOf } from "./support/corpus.js";
+import { memoryOf, runKb, startKb } from "./support/processes.js";
 
-/** A first sync of a folder, by the real command. */
-async function firstSyncOf(docs: string) {
-  scratch();
-  const path = writeConfig("scratch", folderSource(docs));
-  const store = new Store(await loadConfig({ config: path }));
+/** The bare model is timed on one passage in this many, and its time scaled by tokens. */
+const SAMPLING = 5;
+
+/** A first sync, by the real command. */
+async function firstSync(path: string) {
+  const config = await loadConfig({ config: path });
+  rmSync(config.store, { recursive: true, force: true });
+  const store = new Store(config);
   const started = performance.now();
   const seconds = () => (performance.now() - started) / 1000;
   const sync = startKb(path, "sync");
   let peak = 0;
   const sampling = setInterval(() => (peak = Math.max(peak, memoryOf(sync.child).tree)), 2000);
-  await until(async () => (await store.state()).sources.get("docs")?.syncedAt, 250);
+  const isRead = async () => (await store.state()).sources.get("docs")?.syncedAt;
+  while (sync.child.exitCode === null && !(await isRead())) await sleep(250);
   const searchable = seconds();
   if ((await sync.ended) !== 0) throw new Error(sync.log.text);
   clearInterval(sampling);
@@ -39,7 +43,8 @@ async function firstSyncOf(docs: string) {
 }
 
 async function first() {
-  const { store, searchable, whole, peak } = await firstSyncOf(evalset("aws-docs").docs);
+  const path = writeConfig("aws-docs", folderSource(evalset("aws-docs").docs));
+  const { store, searchable, whole, peak } = await firstSync(path);
   const { table, recipe } = (await store.state()).manifest!.active;
   const query = (await store.openTable(table))!
     .query()
@@ -48,7 +53,11 @@ async function first() {
   const texts = new Set((await rowsOf<{ indexed: string }>(query)).map(({ indexed }) => indexed));
   const pool = new InferencePool("questions");
   const model = await Embedder.open(recipe.embedding, { pool, purpose: "indexing", log: SILENT });
-  const bare = (await timed(() => model.passages([...texts]))) / 1000;
+  const tokens = (some: string[]) => some.reduce((sum, text) => sum + model.count(text), 0);
+  const sample = [...texts].filter((_, index) => index % SAMPLING === 0);
+  await model.passages(sample.slice(0, 32));
+  const seconds = (await timed(() => model.passages(sample))) / 1000;
+  const bare = (seconds * tokens([...texts])) / tokens(sample);
   pool.close();
   printTable([
     {
@@ -80,8 +89,8 @@ async function unchanged() {
 
 async function memory() {
   const rows = [];
-  for (const pages of [1000, 3000, 10_000]) {
-    const { peak, whole } = await firstSyncOf(join((await wikiOf(pages)).baseDir, "docs"));
+  for (const pages of [1000, 10_000]) {
+    const { peak, whole } = await firstSync(wikiConfig(pages));
     rows.push({ Pages: pages, "Peak MB": peak, Seconds: Math.round(whole) });
   }
   printTable(rows);

@@ -23,25 +23,29 @@ export async function watchFolder(
       `Changes in ${folder.path} may be missed (${messageOf(error)}). Give the source a schedule.`,
     );
   let watched = identityOf(folder.path);
-  let watcher = await startWatcher(folder, listener.changed, warn);
+  let watcher = watched ? await startWatcher(folder, listener.changed, warn) : undefined;
 
-  /** A watcher stays with the old folder when a build or a deployment replaces it. */
+  async function restart(): Promise<void> {
+    watcher = await startWatcher(folder, listener.changed, warn);
+  }
+
+  /** A folder may appear late, and a watcher stays with the old one when a build replaces it. */
   async function followRoot(): Promise<void> {
     while (!signal.aborted) {
       await sleep(ROOT_CHECK_MS);
       const current = identityOf(folder.path);
       if (current === watched) continue;
       watched = current;
-      await watcher.close();
-      if (current) watcher = await startWatcher(folder, listener.changed, warn);
+      await watcher?.close();
+      if (current) await restart().catch(warn);
       if (!signal.aborted) listener.changed("everything");
     }
   }
 
-  signal.addEventListener("abort", () => watcher.close().catch(warn), { once: true });
+  signal.addEventListener("abort", () => watcher?.close().catch(warn), { once: true });
   followRoot()
     .catch(warn)
-    .then(() => watcher.close())
+    .then(() => watcher?.close())
     .catch(warn);
 }
 

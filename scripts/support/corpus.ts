@@ -42,8 +42,12 @@ function sections() {
   return [...found];
 }
 
-/** A synced wiki of ten passages a page. One page in a hundred is open to more than the staff. */
 export function wikiOf(pages: number) {
+  return synced(wikiConfig(pages));
+}
+
+/** A wiki of ten passages a page. One page in a hundred is open to more than the staff. */
+export function wikiConfig(pages: number) {
   const name = `wiki-${pages}`;
   const docs = join(workFolder(name), "docs");
   if (!existsSync(join(docs, `${pages - 1}.md`))) {
@@ -56,7 +60,7 @@ export function wikiOf(pages: number) {
       writeFileSync(join(docs, `${page}.md`), readers + body.join("\n"));
     }
   }
-  return synced(writeConfig(name, { users: USERS, ...folderSource("docs") }));
+  return writeConfig(name, { users: USERS, ...folderSource("docs") });
 }
 
 export function awsDocs() {

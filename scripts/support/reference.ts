@@ -7,7 +7,8 @@ const INTRODUCTION = `# Configuration
 <!-- Made by npm run reference, from the schemas in the code. -->
 
 \`kb init\` writes a \`kb.yaml\`. Commands look for it at \`--config\`, then \`KB_CONFIG\`, then \`./kb.yaml\`.
-Paths are relative to the file, and \`\${NAME}\` reads the environment. A server reads it once, at its start.
+Paths are relative to the file, and \`\${NAME}\` reads the environment. Every command needs every variable that the file names.
+A server must be restarted for a change to apply in full. Only its syncs follow the file at once, and they go on with the last good settings if it has a mistake.
 For completion in an editor, begin the file with \`# yaml-language-server: $schema=PATH/kb.schema.json\`.
 
 | Variable | Meaning |

@@ -85,5 +85,6 @@ ${json({ mcpServers: { kb: { command, args } } })}
 VS Code (.vscode/mcp.json):
 ${json({ servers: { kb: { type: "stdio", command, args } } })}
 
-If kb.yaml reads tokens from the environment, give them to the client under "env".`;
+If kb.yaml reads tokens from the environment, give them to the client under "env".
+If a source's readers are not everyone, add --as and your email address to the arguments.`;
 }

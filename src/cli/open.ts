@@ -13,9 +13,11 @@ export async function withSearcher<Result>(
   const log = terminalLog(options.logLevel);
   if (options.dir !== undefined) {
     const { syncWithProgress } = await import("./sync.js");
-    for (const { error, failed } of (await syncWithProgress(config, options)).sources) {
+    for (const { error, failed, skipped } of (await syncWithProgress(config, options)).sources) {
       if (error) log.warn({}, error);
       for (const { id, reason } of failed) log.warn({ id }, reason);
+      if (skipped.length > 0)
+        log.info({}, `Skipped files: ${skipped.length}. kb status --dir says why.`);
     }
   }
   const searcher = new Searcher(config, { log, readOnly: options.readOnly });

@@ -6,6 +6,7 @@ import { ANONYMOUS, foldName, type Principal, type Reader } from "../core/access
 import type { ConnectorDefinition } from "../core/connector.js";
 import { messageOf, UsageError } from "../core/errors.js";
 import { fingerprint } from "../core/hash.js";
+import type { Logger } from "../core/log.js";
 import { cachePath } from "../core/paths.js";
 import { loadConnector } from "./connectors.js";
 import { configSchema, DEFAULT_RERANKER, type Settings } from "./schema.js";
@@ -32,19 +33,25 @@ export interface Source {
 /** Checked settings, with absolute paths and loaded connectors. */
 export interface Config extends Omit<Settings, "sources" | "rerank" | "workDir"> {
   origin: ConfigOrigin;
+  /** kb.yaml as it was read. */
+  text: string;
   baseDir: string;
   workDir: string;
   rerank: false | { model: string };
   sources: Source[];
 }
 
-export async function loadConfig({ config, dir }: ConfigOrigin = {}): Promise<Config> {
+/** `text` stands in for the content of the file. */
+export async function loadConfig(
+  { config, dir }: ConfigOrigin = {},
+  text?: string,
+): Promise<Config> {
   if (dir !== undefined && config !== undefined) {
     throw new UsageError("Use --dir or --config, not both.");
   }
   if (dir !== undefined) return folderConfig(dir);
   const path = resolve(config ?? (process.env.KB_CONFIG || "kb.yaml"));
-  const file = await YamlFile.read(path);
+  const file = text === undefined ? await YamlFile.read(path) : new YamlFile(path, text);
   return interpret(file, file.values(), { config: path }, dirname(path));
 }
 
@@ -88,6 +95,7 @@ async function interpret(
   return {
     ...settings,
     origin,
+    text: file.text,
     baseDir,
     store,
     workDir: local(workDir),
@@ -158,4 +166,12 @@ export function readerNamed(
   const operator =
     user?.operator || groups.some((group) => config.http.operatorGroups.includes(group));
   return { name: foldName(name), groups, accounts: user?.accounts, operator };
+}
+
+/** The settings as the file now has them. A faulty edit must not stop syncs, and so revocations. */
+export function reloadConfig(lastGood: Config, log: Logger): Promise<Config> {
+  return loadConfig(lastGood.origin).catch((error) => {
+    log.error({}, `Syncs go on with the last good settings. ${messageOf(error)}`);
+    return lastGood;
+  });
 }

@@ -11,11 +11,13 @@ const MAX_BYTES = 5 * 2 ** 20;
 
 /** A YAML file whose mistakes are reported by key and line. Values are never quoted: they may be secret. */
 export class YamlFile {
+  readonly text: string;
   readonly #name: string;
   readonly #lines = new LineCounter();
   readonly #document: Document;
 
   constructor(name: string, text: string) {
+    this.text = text;
     this.#name = name;
     this.#document = parseDocument(withUnixNewlines(text), {
       lineCounter: this.#lines,

@@ -62,6 +62,14 @@ function checkExposure({ config, host, local }: AppOptions): void {
         "Give users a token, or set http.oidc, in kb.yaml.",
     );
   }
+  const { publicUrl, allowedHosts, trustedProxies } = config.http;
+  const names = publicUrl ? [new URL(publicUrl).hostname, ...allowedHosts] : allowedHosts;
+  if (!hasAuthentication(config) && (!names.every(isLoopback) || trustedProxies.length > 0)) {
+    throw new UsageError(
+      "kb.yaml sets the server up behind a proxy, and has no authentication. Give users a token, " +
+        "or set http.oidc, or remove http.publicUrl, allowedHosts and trustedProxies.",
+    );
+  }
   if (hasAuthentication(config) && local.name !== undefined) {
     throw new UsageError("--as has no meaning where callers sign in. Leave it out.");
   }

@@ -25,7 +25,7 @@ interface Answer {
 }
 
 const REFUSAL = "The knowledge base has no answer to this question.";
-const NEAREST = "The passages are only the nearest ones. They do not answer the question.";
+const NEAREST = "The passages are only the nearest ones. Use one only if it plainly answers.";
 
 export async function answer(findings: Findings, options: AnswerOptions): Promise<AskResult> {
   const { scope, limit, writer } = options;

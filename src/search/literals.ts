@@ -38,7 +38,10 @@ export function literalsOf(query: string): Literal[] {
 /** Whether the query names a code, and the texts hold none that it names. */
 export function lacksCodes(query: string, texts: string[]): boolean {
   const codes = query.match(TOKEN)?.filter((token) => CODE.test(token)) ?? [];
-  const patterns = codes.map((code) => patternOf(folded(code)));
+  // ISO-27001 is also written ISO 27001 and ISO27001.
+  const patterns = codes.map(
+    (code) => new RegExp(patternOf(folded(code)).source.replace(/(?<=[a-z]{2})-(?=\d)/, "[- ]?")),
+  );
   return (
     codes.length > 0 && !texts.map(folded).some((text) => patterns.some((one) => one.test(text)))
   );

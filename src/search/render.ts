@@ -15,7 +15,7 @@ export function renderAnswer({ answer, citations, notes }: AskResult): string {
 
 export function renderAsk(result: AskResult): string {
   const { status, passages } = result;
-  const heading = status === "answered" ? "Passages:" : "Nearest passages, which do not answer:";
+  const heading = status === "answered" ? "Passages:" : "Nearest passages, which may not answer:";
   const evidence = passages.length > 0 ? [heading, ...passages.map(renderPassage)] : [];
   return paragraphs(`Status: ${status}`, renderAnswer(result), ...evidence);
 }

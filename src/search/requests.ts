@@ -24,18 +24,18 @@ const filters = {
     .describe("Only documents edited after this ISO 8601 date or time, such as 2026-01-31."),
 };
 
-export const searchRequest = z.object({
+export const searchRequest = z.strictObject({
   query: wording.describe("A question, some keywords, or an exact identifier or error message."),
   limit: z.int().min(1).max(50).default(8).describe("The most passages to return."),
   ...filters,
 });
 
-export const askRequest = z.object({
+export const askRequest = z.strictObject({
   question: wording.describe("One whole question that makes sense without the conversation."),
   ...filters,
 });
 
-export const readRequest = z.object({
+export const readRequest = z.strictObject({
   document: z.string().min(1).max(4000).describe("The `document` of a passage or a citation."),
   from_line: z.int().min(1).optional().describe("The first line to return. The first is 1."),
   to_line: z.int().min(1).optional().describe("The last line to return."),
@@ -49,6 +49,8 @@ export type ReadRequest = z.input<typeof readRequest>;
 export function parseRequest<Request>(schema: z.ZodType<Request>, input: unknown): Request {
   const result = schema.safeParse(input);
   if (result.success) return result.data;
-  const faults = result.error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`);
+  const faults = result.error.issues.map(({ path, message }) =>
+    path.length > 0 ? `${path.join(".")}: ${message}` : message,
+  );
   throw new UsageError(`${faults.join("; ")}.`);
 }

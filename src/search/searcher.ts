@@ -41,6 +41,7 @@ export interface SearcherOptions {
 }
 
 const PASSAGES_FOR_AN_ANSWER = 8;
+const NOTHING = "There is nothing to search: the sources are empty, or closed to this reader.";
 
 /** The reading side of a knowledge base. The command line, MCP and the web page all call this. */
 export class Searcher {
@@ -68,11 +69,13 @@ export class Searcher {
   async ask(reader: Reader, request: AskRequest): Promise<AskResult> {
     const { question, ...filters } = parseRequest(askRequest, request);
     const limit = PASSAGES_FOR_AN_ANSWER;
-    const result = await this.#find(reader, question, limit, filters, (findings, scope) =>
-      answer(findings, { scope, limit, writer: this.#config.answer, log: this.#options.log }),
-    );
-    await this.#record(question, result);
-    return result;
+    return this.#find(reader, question, limit, filters, async (findings, scope) => {
+      const options = { scope, limit, writer: this.#config.answer, log: this.#options.log };
+      const result = await answer(findings, options);
+      // With nothing to search, a refusal tells of no gap.
+      if (scope) await this.#record(question, result);
+      return result;
+    });
   }
 
   async read(reader: Reader, request: ReadRequest): Promise<ReadResult> {
@@ -157,7 +160,9 @@ export class Searcher {
       const { scope } = sight;
       const notes = [...(await indexNotes(view.state, sight)), ...languageNote(sight)];
       const profile = view.snapshot?.recipe.embedding;
-      if (!profile || !scope?.groups.length) return finish({ query, candidates: [], notes });
+      if (!profile || !scope?.groups.length) {
+        return finish({ query, candidates: [], notes: notes.length > 0 ? notes : [NOTHING] });
+      }
 
       if (!canRead(profile.literacy, query) && !notes.at(-1)?.endsWith(MULTILINGUAL_ADVICE)) {
         notes.push(`This query's language is searched by keyword only. ${MULTILINGUAL_ADVICE}`);
@@ -168,8 +173,8 @@ export class Searcher {
   }
 
   /** A full disk is logged, and costs the caller no answer. */
-  async #record(question: string, { status, citations, passages }: AskResult): Promise<void> {
-    if (this.#options.readOnly || !this.#config.questions.record || passages.length === 0) return;
+  async #record(question: string, { status, citations }: AskResult): Promise<void> {
+    if (this.#options.readOnly || !this.#config.questions.record) return;
     const { maskSecrets } = await import("../core/secrets.js");
     const outcome =
       status === "answered"

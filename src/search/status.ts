@@ -70,7 +70,11 @@ export async function statusOf(
   }
   for (const name of state.sources.keys()) {
     if (sources.some((source) => source.name === name)) continue;
-    notes.push(`The store holds ${name}, which is not served: kb.yaml gives it no readers.`);
+    const cause =
+      config.sources.length > 0
+        ? "kb.yaml no longer has it, and kb sync removes it"
+        : "the writer's kb.yaml gives it no readers";
+    notes.push(`The store holds ${name}, which is not served: ${cause}.`);
   }
   const tasks = await new WorkQueue(config.workDir).tasks();
   const detailsOf = (name: string): SourceDetails => {

@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import PQueue from "p-queue";
+import { NOBODY } from "../core/access.js";
 import { KbError } from "../core/errors.js";
 import type { IndexedDocument, StoredEntry } from "../store/rows.js";
 import { isMassDeletion, type Plan, plan } from "./plan.js";
@@ -43,7 +44,14 @@ export async function syncSource(
     await indexes.apply({ readAt, relabel: work.relabel.slice(start, start + ENTRIES_PER_COMMIT) });
   }
   await refreshDirectory(indexing);
-  guardDeletion(work.remove, stored, options);
+  try {
+    guardDeletion(work.remove, stored, options);
+  } catch (error) {
+    // The pages stay. But they may be missing because a new restriction shuts out the token too.
+    if (source.readers === "inherit")
+      await indexes.apply({ readAt, relabel: work.remove.map(closed) });
+    throw error;
+  }
   tallyKept(work, stored, report);
   try {
     await fetchAll(indexing, work.fetch, stored, readAt, report);
@@ -99,6 +107,10 @@ function tallyKept({ keep, relabel }: Plan, stored: Stored, report: SourceReport
     const change = relabelled.has(entry.id) ? "updated" : "unchanged";
     tally(report, { ...entry, skipped, warning }, change);
   }
+}
+
+function closed(entry: StoredEntry): StoredEntry {
+  return { ...entry, access: NOBODY, rule: { ...entry.rule, access: NOBODY } };
 }
 
 function changeOf(old: StoredEntry | undefined): "added" | "updated" {

@@ -1,7 +1,8 @@
 // A server's child process. It serves the work queue, so that parsing and compaction never hold up
 // the server's event loop, and ends when idle, so that their memory is given back.
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { loadConfig } from "../config/config.js";
+import { loadConfig, reloadConfig } from "../config/config.js";
 import { messageOf } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
 import { WorkQueue } from "../store/queue.js";
@@ -32,8 +33,8 @@ const log: Logger = {
 };
 
 async function serve(): Promise<void> {
-  const origin = JSON.parse(process.argv[2] as string);
-  const config = await loadConfig(origin);
+  const [text] = await once(process, "message", { signal: stop.signal });
+  const config = await loadConfig(JSON.parse(process.argv[2] as string), text);
   const queue = new WorkQueue(config.workDir);
   const syncer = new Syncer(config, log);
   let workedAt = Date.now();
@@ -45,7 +46,7 @@ async function serve(): Promise<void> {
       continue;
     }
     // With old settings, it would undo what a sync with the new ones has done.
-    if (JSON.stringify(await loadConfig(origin)) !== JSON.stringify(config)) return;
+    if ((await reloadConfig(config, log)).text !== config.text) return;
     const served = await syncer.serveQueue(
       stop.signal,
       hasWork || upkeep[0] === 0 ? "busy" : "idle",

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { getPriority, setPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Cron } from "croner";
-import type { Config, Source } from "../config/config.js";
+import { type Config, reloadConfig, type Source } from "../config/config.js";
 import { createConnector } from "../config/connectors.js";
 import type { Hint } from "../core/connector.js";
 import { messageOf } from "../core/errors.js";
@@ -38,13 +38,15 @@ export async function keepFresh(config: Config, log: Logger, signal: AbortSignal
     }),
   );
 
+  let settings = config;
   let failures = 0;
   /** There may be vectors to make, though nothing is queued. */
   let isUnfinished = hasPending;
   while (!signal.aborted) {
     try {
       if (isUnfinished || (await queue.tasks()).some(isReady)) {
-        isUnfinished = !(await runSyncProcess(config, log, signal));
+        settings = await reloadConfig(settings, log);
+        isUnfinished = !(await runSyncProcess(settings, log, signal));
       }
       failures = isUnfinished ? failures + 1 : 0;
     } catch (error) {
@@ -104,6 +106,8 @@ async function runSyncProcess(config: Config, log: Logger, signal: AbortSignal):
     execArgv: [],
   });
   if (child.pid) yieldToSearches(child.pid);
+  // Not an argument, which other users could see.
+  child.send(config.text);
   child.on("message", ([level, fields, message]: LogMessage) => log[level](fields, message));
   const stop = (): void => {
     child.kill("SIGTERM");

@@ -58,3 +58,10 @@ test("follows a link that is switched to a new release", async () => {
   await reports("everything", () => renameSync(join(base, "next"), join(base, "current")));
   await reports("a.md", () => writeFiles(base, { "2/a.md": "three" }));
 });
+
+test("begins once a missing folder is there", async () => {
+  const path = join(tempDir(), "docs");
+  const { reports } = await watching(path);
+  await reports("everything", () => writeFiles(path, { "a.md": "one" }));
+  await reports("b.md", () => writeFiles(path, { "b.md": "one" }));
+});

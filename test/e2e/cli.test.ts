@@ -189,13 +189,15 @@ test("a page that cannot be fetched keeps its text, takes its tighter rule, and 
   expect((await read("ada")).text).toContain("Second text.");
 });
 
-test("sync --watch follows a schedule, and stops cleanly", async () => {
+test("sync --watch follows a schedule, outlasts a faulty kb.yaml, and stops cleanly", async () => {
   const docs = { type: "markdown", path: "docs", watch: false, schedule: "*/2 * * * * *" };
   const scheduled = project(HANDBOOK, { sources: { docs } });
   const watch = start(["sync", "--watch"], { cwd: scheduled.dir });
   await eventually(() => watch.output.stderr).toContain("Synced");
-  writeFiles(scheduled.docs, { "zoo.md": "Zebras graze here." });
   const base = await open(scheduled);
+  scheduled.configure({ stor: "a mistake" });
+  await eventually(() => watch.output.stderr).toContain("last good settings");
+  writeFiles(scheduled.docs, { "zoo.md": "Zebras graze here." });
   await eventually(async () => documents(await base.search({ query: "zebras" }))[0]).toBe(
     "docs:zoo.md",
   );

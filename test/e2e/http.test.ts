@@ -193,6 +193,9 @@ test("rate, overload and time are limited, and a stop lets requests end", async 
 test("it refuses to start on a network without authentication, or with readers unstated", async () => {
   const exposed = await kb(project(HANDBOOK), "serve", "--http", "0.0.0.0:0");
   expect([exposed.code, exposed.stderr]).toEqual([2, expect.stringContaining("loopback only")]);
+  const http = { publicUrl: "https://kb.example.com" };
+  const proxied = await kb(project(HANDBOOK, { http }), "serve", "--http", "0");
+  expect([proxied.code, proxied.stderr]).toEqual([2, expect.stringContaining("behind a proxy")]);
   const unstated = await kb(
     project(HANDBOOK, { sources: { docs: { type: "markdown", path: "docs" } } }),
     "serve",

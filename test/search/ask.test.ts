@@ -74,3 +74,11 @@ describe.each([true, false])("with rerank: %s", (rerank) => {
     expect(notes.join()).toContain("only the nearest");
   });
 });
+
+test("a standard's name is answered however it is spaced", async () => {
+  const base = await openSynced(
+    project({ "audit.md": "# Audits\n\nWe are certified to ISO 27001." }),
+  );
+  const status = async (name) => (await base.ask({ question: `Are we ${name} certified?` })).status;
+  expect([await status("ISO-27001"), await status("ISO-9001")]).toEqual(["answered", "not_found"]);
+});

@@ -5,9 +5,10 @@ import { loadConfig } from "../../src/config/config.js";
 import { DEFAULT_EMBEDDER } from "../../src/config/schema.js";
 import { findModel } from "../../src/models/hub.js";
 import { Store } from "../../src/store/store.js";
+import { FakeConfluence } from "../fakes/confluence.js";
 import { tempDir, writeFiles } from "../support/files.js";
 import { HANDBOOK, manyPages } from "../support/handbook.js";
-import { documents, emptyHub, kb, open, openSynced, project, start } from "../support/kb.js";
+import { atEnd, documents, emptyHub, kb, open, openSynced, project, start } from "../support/kb.js";
 import { contentOf } from "../support/rows.js";
 
 const syncOnce = async (base, options = {}) => (await base.sync(options)).sources[0];
@@ -147,4 +148,23 @@ test("a store of a later format is refused, untouched", async () => {
   await state!.update({ where: "key = 'manifest'", values: { value: '{"format": 99}' } });
   await expect(base.sync()).rejects.toThrow(/format 99.*Upgrade/);
   await expect(base.search({ query: "a" })).rejects.toThrow(/format 99/);
+});
+
+test("a mass loss of pages with inherited readers hides them until they are listed again", async () => {
+  const wiki = await FakeConfluence.start();
+  atEnd(() => wiki.close());
+  wiki.setGroup("staff", ["ada"]);
+  const ids = Array.from({ length: 22 }, () => wiki.add());
+  const source = { type: "confluence", ...wiki.options, readers: "inherit" };
+  const base = await openSynced(project({}, { sources: { wiki: source } }));
+  const seen = async () =>
+    (await base.listSources({ as: "ada@example.com" })).sources[0]!.documents;
+
+  const lost = wiki.select(({ id }) => ids.slice(1).includes(id));
+  for (const page of lost) page.status = "trashed";
+  expect((await syncOnce(base)).error).toContain("--allow-deletes");
+  expect(await seen()).toBe(1);
+  for (const page of lost) page.status = "current";
+  expect(await syncOnce(base)).toMatchObject({ added: 0, embedded: 0 });
+  expect(await seen()).toBe(22);
 });
