@@ -79,7 +79,7 @@ export class Store {
   fault(verb: "read" | "write to", cause: unknown): KbError {
     // LanceDB appends the places in its own source, which help nobody.
     const reason = messageOf(cause)
-      .split("\n")[0]
+      .split(/\n|\s+Caused by:/)[0]
       ?.replace(/,? (location: )?\S+\.rs:\d+:\d+/g, "");
     const remedy = this.isRemote
       ? "Check the bucket, endpoint, region and credentials."
