@@ -1,6 +1,8 @@
 // 32 MCP clients for a minute, beside a sync. docs/benchmarks.md has the method.
-import { setTimeout as sleep } from "node:timers/promises";
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { percentiles } from "../src/search/evaluate.js";
 import {
   evalset,
   folderSource,
@@ -57,20 +59,21 @@ async function throughput(some: Client[], seconds: number) {
 await throughput(clients, 5);
 const alone = await throughput(clients.slice(0, 1), 20);
 
-const sync = startKb(path, "sync");
-let isLoaded = true;
+// From a thread of its own, or it would time the clients' event loop too.
+const probe = new Worker(new URL("support/health-probe.js", import.meta.url), {
+  workerData: server.url,
+  execArgv: [],
+});
+await once(probe, "message");
 const health: number[] = [];
+probe.on("message", (ms) => health.push(ms));
+
+const sync = startKb(path, "sync");
 const memory: number[] = [];
-const probing = (async () => {
-  while (isLoaded) {
-    health.push(await timed(async () => (await fetch(`${server.url}/healthz`)).text()));
-    if (health.length % 25 === 0) memory.push(memoryOf(server.child).tree);
-    await sleep(200);
-  }
-})();
+const sampling = setInterval(() => memory.push(memoryOf(server.child).tree), 5000);
 const together = await throughput(clients, SECONDS);
-isLoaded = false;
-await probing;
+clearInterval(sampling);
+await probe.terminate();
 if (sync.child.exitCode !== null) throw new Error("The sync ended before the load did.");
 await Promise.all([sync.stop(), server.stop()]);
 
@@ -80,6 +83,7 @@ printTable([
     [`${CLIENTS} and a sync, /s`]: together.toFixed(1),
     Ratio: together / alone,
     Errors: errors,
+    "/healthz p95, ms": percentiles(health).p95,
     "Slowest /healthz, ms": Math.round(Math.max(...health)),
     "MB, every 5 s": memory.join(" "),
   },

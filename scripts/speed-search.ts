@@ -1,4 +1,5 @@
 // How fast a search is, each figure beside its floor. docs/benchmarks.md has the method.
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -18,13 +19,14 @@ import {
   folderSource,
   KB,
   printTable,
+  ROOT,
   runParts,
   timed,
   writeConfig,
 } from "./support/bench.js";
 import { awsDocs, scratch, USERS, wikiOf } from "./support/corpus.js";
 import { medianOf, QUERIES, searchMedian } from "./support/latency.js";
-import { memoryOf, runKb, startKb, until } from "./support/processes.js";
+import { memoryOf, startKb, until } from "./support/processes.js";
 
 /** What no hybrid search can do without: embed the query, and ask each index for ten passages. */
 async function floorOf(config: Config) {
@@ -130,7 +132,8 @@ async function server() {
   const times = { initialize: [] as number[], floor: [] as number[] };
   const clientInfo = { name: "bench", version: "1" };
   for (let n = 0; n < 9; n++) {
-    times.floor.push(await timed(() => runKb(path, "--version")));
+    const loadSdk = ["--import", "@modelcontextprotocol/server", "--eval", "0"];
+    times.floor.push(await timed(() => execFileSync(process.execPath, loadSdk, { cwd: ROOT })));
     const { child, stop } = startKb(path, "serve", "--read-only");
     const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo };
     child.stdin.write(
@@ -157,7 +160,7 @@ async function server() {
   printTable([
     {
       "initialize, ms": initialize,
-      "kb --version, ms": floor,
+      "Node and the SDK, ms": floor,
       "Server, MB": own,
       "With its models, MB": tree,
     },

@@ -12,7 +12,14 @@ import { apiRoutes } from "./api.js";
 import { auditLog } from "./audit.js";
 import { authenticate } from "./auth.js";
 import { type Env, refuse } from "./context.js";
-import { limitBody, limitRate, MAX_BODY_BYTES, MAX_WEBHOOK_BYTES, Workload } from "./limits.js";
+import {
+  limitBody,
+  limitRate,
+  MAX_BODY_BYTES,
+  MAX_WEBHOOK_BYTES,
+  pace,
+  Workload,
+} from "./limits.js";
 import { Metrics } from "./metrics.js";
 import { allowIps, checkHostAndOrigin } from "./network.js";
 import { OidcProvider } from "./oidc.js";
@@ -64,7 +71,7 @@ export async function createApp(options: AppOptions): Promise<Hono<Env>> {
     metrics.response(await searcher.status(context.var.caller.reader)),
   );
 
-  app.use(workload.shed);
+  app.use(pace(), workload.shed);
   const mcp = createMcpHandler(({ authInfo }) => createServer(authInfo?.extra?.caller as Caller), {
     onerror: (error) => log.debug({ err: error }, "An MCP request was refused"),
   });

@@ -1,5 +1,7 @@
+import { setImmediate as breathe } from "node:timers/promises";
 import type { Context, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import PQueue from "p-queue";
 import { RateLimiterMemory, RateLimiterRes } from "rate-limiter-flexible";
 import type { Config } from "../config/config.js";
 import { BusyError, UsageError } from "../core/errors.js";
@@ -36,6 +38,15 @@ export function limitRate({ requestsPerMinute }: Config["http"]): MiddlewareHand
       const message = `The limit is ${requestsPerMinute} requests a minute for each person.`;
       return refuse(context, 429, message, Math.ceil(refusal.msBeforeNext / 1000) || 1);
     }
+    return next();
+  };
+}
+
+/** Starts one request for each turn of the event loop, so that a burst does not hold up /healthz. */
+export function pace(): MiddlewareHandler {
+  const turns = new PQueue({ concurrency: 1 });
+  return async (_, next) => {
+    await turns.add(() => breathe());
     return next();
   };
 }

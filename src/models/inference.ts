@@ -84,6 +84,8 @@ export class InferencePool {
         serialization: "advanced",
         stdio: ["ignore", "ignore", "inherit", "ipc"],
         execArgv: ["--max-semi-space-size=2"],
+        // Node parses these certificates as it starts, and a model opens no connection.
+        env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
       },
     );
     if (this.#purpose === "indexing" && child.pid) {

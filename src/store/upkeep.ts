@@ -9,7 +9,7 @@ export type Upkeep = "filling" | "busy" | "idle" | "finished";
 
 const TOLERATED: Record<Upkeep, { fragments: number; rows: number; share: number }> = {
   filling: { fragments: 40, rows: 20_000, share: 0.3 },
-  busy: { fragments: 40, rows: 3000, share: 0.1 },
+  busy: { fragments: 40, rows: 1000, share: 0.08 },
   idle: { fragments: 3, rows: 200, share: 0 },
   finished: { fragments: 1, rows: 0, share: 0 },
 };
