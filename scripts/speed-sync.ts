@@ -6,6 +6,7 @@ import { loadConfig } from "../src/config/config.js";
 import { SILENT } from "../src/core/log.js";
 import { Embedder } from "../src/models/embedder.js";
 import { InferencePool } from "../src/models/inference.js";
+import { percentiles } from "../src/search/evaluate.js";
 import { rowsOf } from "../src/store/lance.js";
 import { Store } from "../src/store/store.js";
 import { FakeConfluence } from "../test/fakes/confluence.js";
@@ -73,7 +74,9 @@ async function first() {
 async function unchanged() {
   const { origin, baseDir } = await wikiOf(10_000);
   const files = filesIn(join(baseDir, "docs"));
-  const sync = await timed(() => runKb(origin.config!, "sync"));
+  const times = [];
+  for (let n = 0; n < 5; n++) times.push(await timed(() => runKb(origin.config!, "sync")));
+  const sync = percentiles(times).median;
   const floor = await timed(async () => {
     await runKb(origin.config!, "--version");
     for (const file of files) readFileSync(file);

@@ -51,10 +51,15 @@ export function readFrontMatter(text: string): FrontMatter {
   };
 }
 
+let lastRead: { raw: string; access: Access } | undefined;
+
 /** Parsing YAML is most of the cost of a listing, so it is left out where it cannot matter. */
 export function readAccess(text: string): Access {
-  const mayNameReaders = /reader|\\/i.test(findBlock(text)?.raw ?? "");
-  return mayNameReaders ? readFrontMatter(text).access : OPEN;
+  const raw = findBlock(text)?.raw ?? "";
+  if (!/reader|\\/i.test(raw)) return OPEN;
+  // Neighbouring pages often have the same front matter.
+  if (raw !== lastRead?.raw) lastRead = { raw, access: readFrontMatter(text).access };
+  return lastRead.access;
 }
 
 function findBlock(text: string): Block | undefined {

@@ -57,8 +57,9 @@ export function foldName(name: string): string {
 export function canonicalAccess(access: Access): Access {
   const levels = access
     .filter((level) => !level.includes("everyone"))
-    .map((level) => JSON.stringify([...new Set(level.map(canonicalPrincipal))].sort()));
-  return [...new Set(levels)].map((level) => JSON.parse(level));
+    .map((level) => [...new Set(level.map(canonicalPrincipal))].sort());
+  if (levels.length < 2) return levels;
+  return [...new Map(levels.map((level) => [JSON.stringify(level), level])).values()];
 }
 
 function canonicalPrincipal(principal: Principal): Principal {

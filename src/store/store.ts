@@ -21,7 +21,7 @@ export const STATE_TABLE = "state";
 /** Asking S3 for the newest version costs requests, so its answer is reused for this long. */
 const REMOTE_VIEW_MS = 200;
 /** LanceDB's own limits are gigabytes, which old versions would fill. */
-const INDEX_CACHE_BYTES = 512n * 2n ** 20n;
+const INDEX_CACHE_BYTES = 128n * 2n ** 20n;
 const METADATA_CACHE_BYTES = 32n * 2n ** 20n;
 
 /** A LanceDB database, for reading. It follows other processes' commits, and creates nothing. */

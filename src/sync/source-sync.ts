@@ -37,8 +37,8 @@ export async function syncSource(
 ): Promise<void> {
   const { source, indexes } = indexing;
   const readAt = performance.now();
-  const stored = await indexes.entries(source.name);
-  const work = plan(await list(indexing), stored, options.full ?? false);
+  const [stored, listed] = await Promise.all([indexes.entries(source.name), list(indexing)]);
+  const work = plan(listed, stored, options.full ?? false);
 
   for (let start = 0; start < work.relabel.length; start += ENTRIES_PER_COMMIT) {
     await indexes.apply({ readAt, relabel: work.relabel.slice(start, start + ENTRIES_PER_COMMIT) });
