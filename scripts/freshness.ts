@@ -106,13 +106,22 @@ async function churn() {
   const { docs, path, config } = await copyOfWiki(1000, {});
   const syncer = new Syncer(config, SILENT);
   const queue = new WorkQueue(config.workDir);
+  let isEditing = true;
+  const serving = (async () => {
+    while (isEditing) {
+      if ((await queue.due()).length === 0) await sleep(10);
+      else await syncer.serveQueue(new AbortController().signal, "busy");
+    }
+  })();
   for (let n = 0; n < 2000; n++) {
     const name = `${(n * 37) % 1000}.md`;
     appendFileSync(join(docs, name), `Edit ${n}.\n`);
     await queue.add("docs", [name]);
-    await until(async () => (await queue.due()).length > 0);
-    await syncer.serveQueue(new AbortController().signal, "busy");
+    // So that no two updates share a commit.
+    await until(async () => (await queue.tasks()).length === 0, 10);
   }
+  isEditing = false;
+  await serving;
   syncer.close();
   const busy = await searchMedian({ ...config, rerank: false });
   await synced(path);

@@ -31,7 +31,7 @@ import {
 
 const ENGLISH = ["aws-docs", "mtrag-cloud", "clapnq", "scifact"];
 const MULTILINGUAL = { model: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2" };
-const SAMPLE = 50;
+const SAMPLE = 30;
 const RUNS = [
   ...[...ENGLISH, "stard-zh"].map((set) => ({ name: set, set, embedding: {} })),
   { name: "stard-zh-multilingual", set: "stard-zh", embedding: MULTILINGUAL },
@@ -182,7 +182,7 @@ async function manual() {
 
 async function spelling() {
   const rows = [];
-  for (const run of RUNS.filter(({ set }) => ENGLISH.includes(set))) {
+  for (const run of RUNS.slice(0, 2)) {
     const questions = sampleOf(run.set);
     const row = await withSearcher(await indexOf(run), async (searcher) => ({
       Set: run.name,
