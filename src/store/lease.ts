@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { KbError } from "../core/errors.js";
 import { rowsOf, type Table } from "./lance.js";
 import {
@@ -13,6 +14,7 @@ import type { Store } from "./store.js";
 import { compact } from "./upkeep.js";
 
 const LEASE_TABLE = "lease";
+const SETTLE_MS = 5000;
 
 interface Lease {
   /** JSON of a `Holder`, or empty. */
@@ -29,17 +31,16 @@ export async function tryLease(
   onLost: (error: KbError) => void,
 ): Promise<LockAttempt> {
   const mine = JSON.stringify(thisProcess());
-  const table = (await store.openTable(LEASE_TABLE)) ?? (await createLease(store, mine));
+  const table = (await store.openTable(LEASE_TABLE)) ?? (await createLease(store));
   const swap = async (from: string, holder: string): Promise<boolean> => {
     await table.checkoutLatest();
-    const values = { holder, expires: Date.now() + STALE_MS };
+    const values = { holder, expires: holder ? Date.now() + STALE_MS : 0 };
     return (await table.update({ where: is("holder", from), values })).rowsUpdated > 0;
   };
 
-  const lease = await leaseIn(table);
+  const [lease = { holder: "", expires: 0 }] = await rowsOf<Lease>(table.query());
   const heldBy: Holder | undefined = lease.holder ? JSON.parse(lease.holder) : undefined;
-  const isNew = lease.holder === mine && (await table.version()) === 1;
-  const isFree = isNew || !heldBy || lease.expires < Date.now() || hasEnded(heldBy);
+  const isFree = lease.expires < Date.now() || (heldBy && hasEnded(heldBy));
   if (!isFree || !(await swap(lease.holder, mine))) return { heldBy };
 
   let renewal = Promise.resolve();
@@ -60,19 +61,14 @@ export async function tryLease(
   };
 }
 
-/** Of two that create a table at once, LanceDB may let the later overwrite it. That one undoes it. */
-async function createLease(store: Store, holder: string): Promise<Table> {
-  const rows = [{ holder, expires: Date.now() + STALE_MS }];
+/**
+ * Of two that create a table at once, LanceDB may let the later overwrite it. So a new lease cannot
+ * be taken until they have all landed.
+ */
+async function createLease(store: Store): Promise<Table> {
+  const rows = [{ holder: "", expires: Date.now() + SETTLE_MS }];
   const table = await (await store.connection()).createTable(LEASE_TABLE, rows, { existOk: true });
-  const version = await table.version();
-  if (version > 1 && (await leaseIn(table)).holder === holder) {
-    await table.checkout(version - 1);
-    await table.restore();
-  }
+  await sleep(SETTLE_MS);
+  await table.checkoutLatest();
   return table;
-}
-
-async function leaseIn(table: Table): Promise<Lease> {
-  const [lease = { holder: "", expires: 0 }] = await rowsOf<Lease>(table.query());
-  return lease;
 }

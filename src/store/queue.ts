@@ -20,8 +20,9 @@ export interface Task extends Job {
   lastQueuedAt: number;
 }
 
-/** A burst is left to end, but not for ever. */
-const QUIET_MS = 120;
+/** A burst is left to end, but not for ever. The more it has brought, the longer a lull may be. */
+const QUIET_MS_PER_JOB = 120;
+const LONGEST_QUIET_MS = 1000;
 const LONGEST_BURST_MS = 3000;
 /** Beyond this, listing the source is cheaper than a request for each id. */
 export const MOST_IDS = 100;
@@ -61,9 +62,10 @@ export class WorkQueue {
 
   async due(): Promise<Task[]> {
     const now = Date.now();
-    return (await this.tasks()).filter(({ retry, queuedAt, lastQueuedAt }) => {
+    return (await this.tasks()).filter(({ retry, files, queuedAt, lastQueuedAt }) => {
       if (retry) return retry.notBefore <= now;
-      return Math.abs(now - lastQueuedAt) >= QUIET_MS || now - queuedAt >= LONGEST_BURST_MS;
+      const quiet = Math.min(files.length * QUIET_MS_PER_JOB, LONGEST_QUIET_MS);
+      return Math.abs(now - lastQueuedAt) >= quiet || now - queuedAt >= LONGEST_BURST_MS;
     });
   }
 

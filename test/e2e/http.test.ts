@@ -60,7 +60,13 @@ describe("a team server", () => {
         await connectHttp(server.url, ADA, options),
         await connectHttp(server.url, BOB, options),
       ];
-      const query = { query: "merger Initech", as: "ada", groups: ["board"] };
+      const query = { query: "merger Initech" };
+      const posing = await call(bob, "search_knowledge", {
+        ...query,
+        as: "ada",
+        groups: ["board"],
+      });
+      expect([posing.isError, posing.passages]).toEqual([true, undefined]);
       const [forAda, forBob] = await Promise.all(
         [ada, bob].map((one) => call(one, "search_knowledge", query)),
       );

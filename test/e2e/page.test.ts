@@ -107,7 +107,7 @@ describe.skipIf(!CHROMIUM)("the web page, in Chromium", () => {
   test("a page's markup runs nothing and fetches nothing", async () => {
     const { page, faults } = await visitAsBob("/?q=zebras");
     await page.locator(".passage h3 a").first().click();
-    expect(await page.locator(".reader").innerText()).toContain("Zebras kick.");
+    await eventually(() => page.locator(".reader").innerText()).toContain("Zebras kick.");
     expect(
       await page
         .locator("main :is(script, img, iframe, [onclick], [style], [href^=javascript])")

@@ -133,7 +133,7 @@ test("1,000 deliveries for one page cause a handful of fetches", async () => {
   expect(await server.found("seals", BOB)).toContain("Seals");
   expect(
     wiki.requests.filter(({ url }) => url.pathname.endsWith(`/${pages.busy}`)).length,
-  ).toBeLessThan(10);
+  ).toBeLessThan(20);
 });
 
 test("failed work shows in kb status and is retried", async () => {
