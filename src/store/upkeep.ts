@@ -20,6 +20,8 @@ export const GRACE_MS = 30_000;
 /** Below this many vectors, an exact search is as quick as an index. */
 const VECTORS_FOR_INDEX = 2000;
 const VECTORS_PER_PARTITION = 8192;
+/** Each compaction adds a segment to the vector index, and never joins two segments' fragments. */
+const MOST_SEGMENTS = 6;
 const ROWS_PER_FRAGMENT = 2 ** 20;
 
 export async function upkeep(table: Table, occasion: Upkeep): Promise<void> {
@@ -27,11 +29,16 @@ export async function upkeep(table: Table, occasion: Upkeep): Promise<void> {
   const index = await table.indexStats("terms_idx");
   const unindexed = index?.numUnindexedRows ?? 0;
   const { fragments, rows, share } = TOLERATED[occasion];
+  const segments = (await table.indexStats("vector_idx"))?.numIndices ?? 1;
+  const isSplintered = segments > MOST_SEGMENTS;
+  const fewestFragments = segments - 1 + Math.ceil(numRows / ROWS_PER_FRAGMENT);
   const due =
-    fragmentStats.numFragments > fragments + Math.ceil(numRows / ROWS_PER_FRAGMENT) ||
+    isSplintered ||
+    fragmentStats.numFragments > fragments + fewestFragments ||
     unindexed > Math.max(rows, numRows * share) ||
     // With nothing indexed, BM25 has no statistics to rank by.
     (unindexed > 0 && !index?.numIndexedRows);
+  if (isSplintered) await trainVectorIndex(table, await countVectors(table));
   const hasTime = occasion === "idle" || occasion === "finished";
   if (due || (hasTime && (await hasExpiredVersions(table)))) await compact(table);
   if (due || occasion === "finished") await refreshVectorIndex(table);
@@ -52,16 +59,24 @@ async function hasExpiredVersions(table: Table): Promise<boolean> {
 
 /** Compaction adds new vectors to the index. It is trained anew when the corpus has outgrown it. */
 async function refreshVectorIndex(table: Table): Promise<void> {
-  const vectors = await table.countRows(
-    `${is("vector_state", "done")} AND ${is("kind", "passage")}`,
-  );
-  if (vectors < VECTORS_FOR_INDEX) return;
+  const vectors = await countVectors(table);
   const metadata = (await table.schema()).fields.find(({ name }) => name === "vector")?.metadata;
-  if (vectors < 2 * Number(metadata?.get("trained_on") ?? 0)) return;
-  const numPartitions = Math.ceil(vectors / VECTORS_PER_PARTITION);
-  await table.createIndex("vector", {
-    config: lance.Index.ivfRq({ numPartitions }),
-    replace: true,
-  });
-  await table.updateFieldMetadata([{ path: "vector", metadata: { trained_on: `${vectors}` } }]);
+  if (vectors >= 2 * Number(metadata?.get("trained_on") ?? 0))
+    await trainVectorIndex(table, vectors);
+}
+
+function countVectors(table: Table): Promise<number> {
+  return table.countRows(`${is("vector_state", "done")} AND ${is("kind", "passage")}`);
+}
+
+async function trainVectorIndex(table: Table, vectors: number): Promise<void> {
+  const isWanted = vectors >= VECTORS_FOR_INDEX;
+  if (isWanted) {
+    const numPartitions = Math.ceil(vectors / VECTORS_PER_PARTITION);
+    const config = lance.Index.ivfRq({ numPartitions });
+    await table.createIndex("vector", { config, replace: true });
+  } else if (await table.indexStats("vector_idx")) await table.dropIndex("vector_idx");
+  else return;
+  const metadata = { trained_on: `${isWanted ? vectors : 0}` };
+  await table.updateFieldMetadata([{ path: "vector", metadata }]);
 }
