@@ -1,5 +1,4 @@
-import type { Document } from "../../src/core/document.js";
-import { withUnixNewlines } from "../../src/core/document.js";
+import { type Document, withUnixNewlines } from "../../src/core/document.js";
 import { UnindexableError } from "../../src/core/errors.js";
 import { fingerprint } from "../../src/core/hash.js";
 import { githubAnchors } from "../../src/kit/headings.js";
