@@ -56,11 +56,10 @@ export async function fuse(
     literalsOf(query),
     passages.map(({ indexed }) => indexed),
   );
-  const queryPairs = new Set(pairsOf(termsOf(query)));
+  const pairsIn = pairShare(termsOf(query));
   const candidates = passages.map((stored, index): Candidate => {
     const { similarity, keyword, total } = byId.get(stored.id) as Scored;
-    const held = new Set(pairsOf(stored.terms.split(" ")).filter((pair) => queryPairs.has(pair)));
-    const pairs = held.size / (queryPairs.size || 1);
+    const pairs = pairsIn(stored.terms.split(" "));
     // Keywords cannot speak for a passage in another language, so its similarity speaks twice.
     const isForeign = similarity !== undefined && differInScript(query, stored.indexed);
     const standIn = isForeign
@@ -136,8 +135,21 @@ function withDocumentSupport(bestFirst: Scored[]): Scored[] {
   });
 }
 
-/** Neighbouring terms, passing over stop words. */
-function pairsOf(terms: string[]): string[] {
-  const telling = terms.filter((term) => !isStopWord(term));
-  return telling.slice(1).map((term, index) => `${telling[index]} ${term}`);
+/** Measures how many of a query's pairs of neighbours some terms hold, passing over stop words. */
+function pairShare(query: string[]): (terms: string[]) => number {
+  const telling = new Set(query.filter((term) => !isStopWord(term)));
+  const pairsOf = (terms: string[]): Set<string> => {
+    const pairs = new Set<string>();
+    let previous: string | undefined;
+    for (const term of terms) {
+      if (telling.has(term)) {
+        if (previous) pairs.add(`${previous} ${term}`);
+        previous = term;
+      } else if (previous && !isStopWord(term)) previous = undefined;
+    }
+    return pairs;
+  };
+  const wanted = pairsOf(query);
+  return (terms) =>
+    [...pairsOf(terms)].filter((pair) => wanted.has(pair)).length / (wanted.size || 1);
 }

@@ -14,7 +14,12 @@ const CODE = /^[A-Z0-9]+(?:_[A-Z0-9]+)+$|^[A-Z]{2,}-\d{3,}$/;
 const LETTER = "[a-z0-9_]";
 
 function folded(text: string): string {
-  return text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
+  // Single spaces are passed over, which is several times quicker than replacing each.
+  return text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/\s{2,}|[^\S ]/g, " ")
+    .trim();
 }
 
 /** A query's quoted strings, its identifiers, and the whole of it, which may be a pasted error. */
@@ -38,13 +43,11 @@ export function literalsOf(query: string): Literal[] {
 /** Whether the query names a code, and the texts hold none that it names. */
 export function lacksCodes(query: string, texts: string[]): boolean {
   const codes = query.match(TOKEN)?.filter((token) => CODE.test(token)) ?? [];
+  if (codes.length === 0) return false;
   // ISO-27001 is also written ISO 27001 and ISO27001.
-  const patterns = codes.map(
-    (code) => new RegExp(patternOf(folded(code)).source.replace(/(?<=[a-z]{2})-(?=\d)/, "[- ]?")),
-  );
-  return (
-    codes.length > 0 && !texts.map(folded).some((text) => patterns.some((one) => one.test(text)))
-  );
+  const spellings = codes.flatMap((code) => ["-", " ", ""].map((gap) => code.replace("-", gap)));
+  const patterns = spellings.map((spelling) => patternOf(folded(spelling)));
+  return !texts.map(folded).some((text) => patterns.some((one) => one.test(text)));
 }
 
 function patternOf(literal: string): RegExp {

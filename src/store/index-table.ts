@@ -97,13 +97,18 @@ export class IndexTable {
       const query = table.query().where(is("vector_state", "done")).where(isIn("hash", hashes));
       const known = await rowsOf<Required<Row>>(query.select(["hash", "vector"]));
       const vectors = new Map(known.map(({ hash, vector }) => [hash, vector]));
+      const rows = this.#arrow(documents.flatMap((document) => toRows(document, vectors)));
       const names = documents.map(({ document }) => document);
-      await table
-        .mergeInsert("key")
-        .whenMatchedUpdateAll()
-        .whenNotMatchedInsertAll()
-        .whenNotMatchedBySourceDelete({ where: isIn("document", names) })
-        .execute(this.#arrow(documents.flatMap((document) => toRows(document, vectors))));
+      const where = isIn("document", names);
+      // A merge joins with the whole table, which new documents have no need of.
+      if ((await table.countRows(where)) === 0) await table.add(rows);
+      else
+        await table
+          .mergeInsert("key")
+          .whenMatchedUpdateAll()
+          .whenNotMatchedInsertAll()
+          .whenNotMatchedBySourceDelete({ where })
+          .execute(rows);
     });
   }
 

@@ -5,7 +5,7 @@ process.env.LANCEDB_LOG ??= "error";
 
 export const lance: typeof Lance = await import("@lancedb/lancedb");
 
-export type { Connection, Table } from "@lancedb/lancedb";
+export type { Connection, Query, Table, TakeQuery } from "@lancedb/lancedb";
 
 /** A query's rows as plain objects, which are many times quicker to read than Arrow's proxies. */
 export async function rowsOf<Row>(query: Pick<Lance.Query, "toArrow">): Promise<Row[]> {

@@ -1,5 +1,5 @@
 import type { Passage, Rule } from "../core/passage.js";
-import { lance, rowsOf, type Table } from "./lance.js";
+import { lance, type Query, rowsOf, type Table, type TakeQuery } from "./lance.js";
 import { allOf, is, isNotIn } from "./predicate.js";
 import { DOCUMENT_COLUMNS, type Row, type StoredDocument, toStoredDocument } from "./rows.js";
 
@@ -104,7 +104,7 @@ export class Scope {
   /** In the order of the document. */
   async passagesOf(name: string): Promise<StoredPassage[]> {
     const query = this.#query(is("kind", "passage"), is("document", name));
-    const rows = await rowsOf<Found>(query.select([...PASSAGE_COLUMNS, "key"]).withRowId());
+    const rows = await this.#read(query.withRowId(), [...PASSAGE_COLUMNS, "key"]);
     const position = ({ key }: Row): number => Number.parseInt(key, 10);
     return rows.sort((a, b) => position(a) - position(b)).map(toStoredPassage);
   }
@@ -117,14 +117,14 @@ export class Scope {
 
   async document(name: string): Promise<StoredDocument | undefined> {
     const query = this.#query(is("kind", "document"), is("document", name));
-    const [row] = await rowsOf<Row>(query.select(DOCUMENT_COLUMNS));
+    const [row] = await this.#read(query, DOCUMENT_COLUMNS);
     return row && toStoredDocument(row);
   }
 
   /** Every document, by name. */
   async catalogue(): Promise<Pick<Row, "document" | "title" | "url" | "updated_at">[]> {
     const query = this.#query(is("kind", "document"));
-    const rows = await rowsOf<Row>(query.select(["document", "title", "url", "updated_at"]));
+    const rows = await this.#read(query, ["document", "title", "url", "updated_at"]);
     return rows.sort((a, b) => (a.document < b.document ? -1 : 1));
   }
 
@@ -139,7 +139,7 @@ export class Scope {
     return this.#table.countRows(allOf(this.#filter, is("vector_state", "pending")));
   }
 
-  #query(...conditions: string[]): ReturnType<Table["query"]> {
+  #query(...conditions: string[]): Query {
     const filter = allOf(this.#filter, ...conditions);
     return filter ? this.#table.query().where(filter) : this.#table.query();
   }
@@ -164,7 +164,15 @@ export class Scope {
 
   async #take(ids: bigint[], columns: string[]): Promise<Found[]> {
     if (ids.length === 0) return [];
-    return rowsOf<Found>(this.#table.takeRowIds(ids).select(columns).withRowId());
+    return this.#read(this.#table.takeRowIds(ids).withRowId(), columns);
+  }
+
+  /** LanceDB's indexes have had stale entries, so no text is given out on an index's word alone. */
+  async #read(query: Query | TakeQuery, columns: string[]): Promise<Found[]> {
+    if (!this.#filter) return rowsOf(query.select(columns));
+    const permitted = new Set(this.groups.map(({ hash }) => hash));
+    const rows = await rowsOf<Found>(query.select([...columns, "rule"]));
+    return rows.filter(({ rule }) => permitted.has(rule));
   }
 }
 

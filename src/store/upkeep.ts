@@ -7,11 +7,20 @@ import { is } from "./predicate.js";
  */
 export type Upkeep = "filling" | "busy" | "idle" | "finished";
 
-const TOLERATED: Record<Upkeep, { fragments: number; rows: number; share: number }> = {
-  filling: { fragments: 40, rows: 20_000, share: 0.3 },
-  busy: { fragments: 40, rows: 1000, share: 0.08 },
-  idle: { fragments: 3, rows: 200, share: 0 },
-  finished: { fragments: 1, rows: 0, share: 0 },
+interface Tolerance {
+  fragments: number;
+  /** Rows outside the keyword index: this many or this share, whichever is more. */
+  rows: number;
+  share: number;
+  /** The vectors there may be, as a multiple of those that the vector index was trained on. */
+  growth: number;
+}
+
+const TOLERATED: Record<Upkeep, Tolerance> = {
+  filling: { fragments: 40, rows: 20_000, share: 0.3, growth: 2 },
+  busy: { fragments: 40, rows: 1000, share: 0.08, growth: 2 },
+  idle: { fragments: 3, rows: 200, share: 0, growth: 1.1 },
+  finished: { fragments: 1, rows: 0, share: 0, growth: 1.1 },
 };
 
 /** Long enough for a query in another process to finish on the version that it began with. */
@@ -23,12 +32,14 @@ const VECTORS_PER_PARTITION = 8192;
 /** Each compaction adds a segment to the vector index, and never joins two segments' fragments. */
 const MOST_SEGMENTS = 6;
 const ROWS_PER_FRAGMENT = 2 ** 20;
+/** Below this many rows, reading every row's rule takes only a few milliseconds. */
+export const ROWS_FOR_RULE_INDEX = 20_000;
 
 export async function upkeep(table: Table, occasion: Upkeep): Promise<void> {
   const { numRows, fragmentStats } = await table.stats();
   const index = await table.indexStats("terms_idx");
   const unindexed = index?.numUnindexedRows ?? 0;
-  const { fragments, rows, share } = TOLERATED[occasion];
+  const { fragments, rows, share, growth } = TOLERATED[occasion];
   const segments = (await table.indexStats("vector_idx"))?.numIndices ?? 1;
   const isSplintered = segments > MOST_SEGMENTS;
   const fewestFragments = segments - 1 + Math.ceil(numRows / ROWS_PER_FRAGMENT);
@@ -38,10 +49,17 @@ export async function upkeep(table: Table, occasion: Upkeep): Promise<void> {
     unindexed > Math.max(rows, numRows * share) ||
     // With nothing indexed, BM25 has no statistics to rank by.
     (unindexed > 0 && !index?.numIndexedRows);
-  if (isSplintered) await trainVectorIndex(table, await countVectors(table));
   const hasTime = occasion === "idle" || occasion === "finished";
-  if (due || (hasTime && (await hasExpiredVersions(table)))) await compact(table);
-  if (due || occasion === "finished") await refreshVectorIndex(table);
+  if (!due && !hasTime) return;
+
+  // Before compacting, which can then join all fragments.
+  const vectors = await countVectors(table);
+  const isOutgrown = vectors >= Math.max(VECTORS_FOR_INDEX, growth * (await trainedOn(table)));
+  if (isSplintered || isOutgrown) await trainVectorIndex(table, vectors);
+  if (due || isOutgrown || (await hasExpiredVersions(table))) await compact(table);
+  if (numRows >= ROWS_FOR_RULE_INDEX && !(await table.indexStats("rule_idx"))) {
+    await table.createIndex("rule", { config: lance.Index.btree() });
+  }
 }
 
 export async function compact(table: Table, graceMs = GRACE_MS, soleWriter = true): Promise<void> {
@@ -57,12 +75,9 @@ async function hasExpiredVersions(table: Table): Promise<boolean> {
   return superseded.some(({ timestamp }) => Date.now() - timestamp.getTime() > GRACE_MS);
 }
 
-/** Compaction adds new vectors to the index. It is trained anew when the corpus has outgrown it. */
-async function refreshVectorIndex(table: Table): Promise<void> {
-  const vectors = await countVectors(table);
+async function trainedOn(table: Table): Promise<number> {
   const metadata = (await table.schema()).fields.find(({ name }) => name === "vector")?.metadata;
-  if (vectors >= 2 * Number(metadata?.get("trained_on") ?? 0))
-    await trainVectorIndex(table, vectors);
+  return Number(metadata?.get("trained_on") ?? 0);
 }
 
 function countVectors(table: Table): Promise<number> {
@@ -75,8 +90,7 @@ async function trainVectorIndex(table: Table, vectors: number): Promise<void> {
     const numPartitions = Math.ceil(vectors / VECTORS_PER_PARTITION);
     const config = lance.Index.ivfRq({ numPartitions });
     await table.createIndex("vector", { config, replace: true });
-  } else if (await table.indexStats("vector_idx")) await table.dropIndex("vector_idx");
-  else return;
+  } else await table.dropIndex("vector_idx");
   const metadata = { trained_on: `${isWanted ? vectors : 0}` };
   await table.updateFieldMetadata([{ path: "vector", metadata }]);
 }
