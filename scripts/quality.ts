@@ -30,6 +30,8 @@ import {
 } from "./support/bench.js";
 
 const ENGLISH = ["aws-docs", "mtrag-cloud", "clapnq", "scifact"];
+/** Both are manuals of cloud services, so each is asked all of the other's questions. */
+const ALIKE = ["aws-docs", "mtrag-cloud"];
 const MULTILINGUAL = { model: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2" };
 const SAMPLE = 30;
 const RUNS = [
@@ -200,7 +202,11 @@ async function refusal() {
     const row: Record<string, unknown> = { "Index, asked the questions of": run.name };
     await withSearcher(await indexOf(run), async (searcher) => {
       for (const other of ENGLISH) {
-        row[other] = other === run.set ? "-" : 1 - (await shareAnswered(searcher, sampleOf(other)));
+        const isAlike = ALIKE.includes(run.set) && ALIKE.includes(other);
+        const questions = isAlike
+          ? answerable(other).map(({ question }) => question)
+          : sampleOf(other);
+        row[other] = other === run.set ? "-" : 1 - (await shareAnswered(searcher, questions));
       }
     });
     rows.push(row);

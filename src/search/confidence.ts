@@ -1,5 +1,6 @@
 import { queryTerms } from "../chunking/terms.js";
 import { differInScript } from "../core/scripts.js";
+import { isOpenQuestion, namesIn } from "./asking.js";
 import type { Findings } from "./find.js";
 import { lacksCodes } from "./literals.js";
 import { coverage, type Quote } from "./quotes.js";
@@ -22,21 +23,15 @@ export function isAnswered(findings: Findings, quotes: Quote[], passages: number
   const [best] = candidates;
   if (!best || quotes.length === 0) return false;
   // Every model takes ERR_42 for ERR_43.
-  if (
-    lacksCodes(
-      query,
-      candidates.map(({ indexed }) => indexed),
-    )
-  )
-    return false;
+  const texts = candidates.map(({ indexed }) => indexed);
+  if (lacksCodes(query, texts)) return false;
   if (best.exact === 1 && !/\s/.test(query)) return true;
 
   const size = between0And1(Math.log(passages / SMALL_INDEX) / Math.log(LARGE_INDEX / SMALL_INDEX));
   const bar = ([small, large]: readonly [number, number]): number => small + size * (large - small);
   const coverageOf = coverage(query, candidates);
-  const covered = Math.max(
-    ...candidates.slice(0, 5).map(({ terms }) => coverageOf(terms.split(" "))),
-  );
+  const leading = candidates.slice(0, 5).map(({ terms }) => terms.split(" "));
+  const covered = Math.max(...leading.map(coverageOf));
   const length = queryTerms(query).length + 1;
   const similarities = candidates
     .flatMap(({ similarity }) => similarity ?? [])
@@ -51,12 +46,21 @@ export function isAnswered(findings: Findings, quotes: Quote[], passages: number
       similarity === undefined ? 0 : 18 * (similarity - 0.55) - 4 * size * isolation(similarities);
     // A long question is seldom met in full, even by its answer.
     const allowance = 8 * between0And1(Math.log(length) - 2);
-    return logit + meaning + 5 * (covered - 0.6) + allowance > bar(BARS.reranker);
+    const form = (isOpenQuestion(query) ? 4 * size : 0) + nameEvidence(query, leading, size);
+    return logit + meaning + 5 * (covered - 0.6) + allowance + form > bar(BARS.reranker);
   }
 
   const words = covered * Math.sqrt(length);
   if (similarity === undefined) return words > bar(BARS.keywords);
   return similarity + 0.2 * (differInScript(query, best.indexed) ? 1 : words) > bar(BARS.embedder);
+}
+
+/** The models hardly tell one product from another. A small index's bar is low enough as it is. */
+function nameEvidence(query: string, leading: string[][], size: number): number {
+  const names = namesIn(query);
+  if (names.length === 0) return 0;
+  if (names.every((name) => leading[0]?.includes(name))) return 3 * size;
+  return names.every((name) => leading.some((terms) => terms.includes(name))) ? 0 : -3;
 }
 
 /** 1 where little else is on the subject. A lone page is then more often near it than an answer. */
