@@ -12,6 +12,8 @@ const ELEMENTS =
   "font|h[1-6]|hr|i|iframe|img|kbd|li|mark|ol|p|picture|pre|s|section|small|span|strong|sub|summary|" +
   "sup|table|tbody|td|tfoot|th|thead|tr|u|ul|video";
 const TAG = new RegExp(`(?<!\\\\)</?(?:${ELEMENTS})(?:\\s[^<>]*)?/?>`, "gi");
+/** Single spaces are passed over, which is several times quicker than replacing each. */
+const SPACING = /[^\S\n]{2,}|[^\S\n ]/g;
 const TABLE_RULE = /^[ \t|:-]*$/gm;
 const LINE_MARK = /^[ \t>]*(?:#{1,6}|[-+*])?[ \t]+/gm;
 const INLINE_MARK = /\\([!-/:-@[-`{-~])|!?\[|\]|\*+|~~/g;
@@ -23,7 +25,7 @@ export function plainText(markdown: string): string {
     .split(CODE)
     .map((part, index) => (index % 2 ? part.replace(/`+|~~~+/g, "") : plainProse(part)))
     .join("")
-    .replace(/[^\S\n]+/g, " ")
+    .replace(SPACING, " ")
     .replace(/ ?\n\s*/g, "\n")
     .trim();
 }

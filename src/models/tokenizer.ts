@@ -9,25 +9,38 @@ export interface Encoding {
   types: number[];
 }
 
+interface Definition {
+  pre_tokenizer?: { type: string };
+  added_tokens?: { content: string }[];
+}
+
+/** Printable ASCII, without the bracket that opens a special token such as [SEP]. */
+const PLAIN_WORD = /^[!-Z\\-~]+$/;
+const PARTS = /[A-Za-z0-9]+|./g;
+
 /**
  * A model's tokenizer, with a cache by word. WordPiece and SentencePiece never join across white
  * space, so the result is the same, and ten times as fast.
  */
 export class WordTokenizer {
   readonly #tokenizer: Tokenizer;
-  readonly #word = memoizeByWord(
-    (word) => this.#tokenizer.encode(this.#wordPrefix + word, { add_special_tokens: false }).ids,
-  );
+  readonly #word: (word: string) => number[] = memoizeByWord((word) => {
+    const parts = this.#cutsAtPunctuation && PLAIN_WORD.test(word) ? word.match(PARTS) : null;
+    if (parts && parts.length > 1) return parts.flatMap(this.#word);
+    return this.#tokenizer.encode(this.#wordPrefix + word, { add_special_tokens: false }).ids;
+  });
+  /** Then paths, URLs and words before a comma share the cached parts of others. */
+  readonly #cutsAtPunctuation: boolean;
   /** Byte-level vocabularies mark a word by the space before it. */
   readonly #wordPrefix: string;
 
   constructor(folder: string) {
-    const definition = readModelFile<{ pre_tokenizer?: { type: string } }>(
-      folder,
-      "tokenizer.json",
-    );
+    const definition = readModelFile<Definition>(folder, "tokenizer.json");
     this.#tokenizer = new Tokenizer(definition, readModelFile(folder, "tokenizer_config.json"));
     this.#wordPrefix = definition.pre_tokenizer?.type === "ByteLevel" ? " " : "";
+    this.#cutsAtPunctuation =
+      definition.pre_tokenizer?.type === "BertPreTokenizer" &&
+      !definition.added_tokens?.some(({ content }) => PLAIN_WORD.test(content));
   }
 
   count(text: string): number {
