@@ -1,4 +1,4 @@
-// 32 MCP clients for a minute, beside a sync. docs/benchmarks.md has the method.
+// 32 MCP clients for some seconds, beside a sync. docs/benchmarks.md has the method.
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
@@ -16,7 +16,7 @@ import { QUERIES } from "./support/latency.js";
 import { memoryOf, startKb, startServer } from "./support/processes.js";
 
 const CLIENTS = 32;
-const SECONDS = 60;
+const SECONDS = Number(process.argv[2] ?? 60);
 
 printMachine();
 scratch({ ".kb": (await awsDocs()).store });
