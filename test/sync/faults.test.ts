@@ -99,5 +99,9 @@ test(`after ${KILLS} kills amid edits and faults, the index equals a fresh one`,
   expect(passagesSeen).toBeGreaterThan(0);
   const fresh = project({}, settings);
   await openSynced(fresh);
-  expect(await contentOf(place)).toEqual(await contentOf(fresh));
+  const [worn, expected] = [await contentOf(place), await contentOf(fresh)];
+  // Row by row, since a difference in the whole is too large to be shown.
+  expect(worn.rows.map(({ key }) => key)).toEqual(expected.rows.map(({ key }) => key));
+  for (const [index, row] of worn.rows.entries()) expect(row).toEqual(expected.rows[index]);
+  expect(worn.directories).toEqual(expected.directories);
 });
