@@ -15,10 +15,7 @@ export function plan(listed: StoredEntry[], stored: Map<string, StoredEntry>, fu
   const result: Plan = { fetch: [], relabel: [], keep: [], remove: [] };
   for (const entry of listed) {
     const old = stored.get(entry.id);
-    if (old && !samePlace(old, entry)) {
-      const { access, ancestors, rule } = entry;
-      result.relabel.push({ ...old, access, ancestors, rule, warning: undefined });
-    }
+    if (old && !samePlace(old, entry)) result.relabel.push(relabelled(old, entry));
     const isCurrent = old?.version === entry.version && old.settings === entry.settings;
     // A warning may be about the old place, so the document is read again to see if it holds.
     const isSettled = old && (!old.warning || samePlace(old, entry));
@@ -30,10 +27,17 @@ export function plan(listed: StoredEntry[], stored: Map<string, StoredEntry>, fu
   return result;
 }
 
+/** The old text in its new place. */
+function relabelled(old: StoredEntry, listed: StoredEntry): StoredEntry {
+  // This drops the old warning, so no settings match until the document has been read again.
+  const settings = old.warning ? "" : old.settings;
+  return { ...listed, version: old.version, settings, skipped: old.skipped };
+}
+
 /** Whether two entries agree on who reads the document and on what it lies under. */
 export function samePlace(a: StoredEntry, b: StoredEntry): boolean {
-  const place = ({ rule, ancestors = [] }: StoredEntry): string =>
-    JSON.stringify([rule, ancestors]);
+  const place = ({ rule, access, ancestors = [] }: StoredEntry): string =>
+    JSON.stringify([rule, access.map((level) => level.toSorted()), ancestors]);
   return place(a) === place(b);
 }
 

@@ -168,3 +168,40 @@ test("a mass loss of pages with inherited readers hides them until they are list
   expect(await syncOnce(base)).toMatchObject({ added: 0, embedded: 0 });
   expect(await seen()).toBe(22);
 });
+
+async function inheritingWiki() {
+  const wiki = await FakeConfluence.start("cloud");
+  atEnd(() => wiki.close());
+  wiki.setGroup("staff", ["ada", "bob"]);
+  wiki.setGroup("leads", ["ada"]);
+  const source = { type: "confluence", ...wiki.options, readers: "inherit" };
+  return { wiki, settings: { sources: { wiki: source } } };
+}
+
+test("a restriction that repeats its parent's is stored as a first sync would store it", async () => {
+  const { wiki, settings } = await inheritingWiki();
+  const parent = wiki.add({ body: "<p>Plans.</p>" });
+  const child = wiki.add({ body: "<p>Budget.</p>", parent });
+  wiki.restrict(parent, { groups: ["leads"] });
+  const [place, fresh] = [project({}, settings), project({}, settings)];
+  const base = await openSynced(place);
+
+  wiki.restrict(child, { groups: ["leads"] });
+  await base.sync();
+  await openSynced(fresh);
+  expect(await contentOf(place)).toEqual(await contentOf(fresh));
+});
+
+test("a page keeps its warning when the sync that relabels it cannot read it again", async () => {
+  const { wiki, settings } = await inheritingWiki();
+  const page = wiki.add({ body: `<p>The token is ghp_${"aB3x".repeat(9)}.</p>` });
+  const base = await openSynced(project({}, settings));
+
+  wiki.restrict(page, { groups: ["leads"] });
+  wiki.fail({ answer: 400, match: new RegExp(`/pages/${page}\\?`) });
+  expect(await syncOnce(base)).toMatchObject({ failed: [{ id: page }] });
+  wiki.clearFaults();
+  expect((await syncOnce(base)).warnings).toEqual([
+    { id: page, reason: expect.stringContaining("Credentials were masked") },
+  ]);
+});
