@@ -23,11 +23,14 @@ const REMOTE_VIEW_MS = 200;
 /** LanceDB's own limits are gigabytes, which old versions would fill. */
 const INDEX_CACHE_BYTES = 128n * 2n ** 20n;
 const METADATA_CACHE_BYTES = 32n * 2n ** 20n;
+/** The cache also holds deleted index files open, and only a new connection has an empty one. */
+export const COMMITS_PER_CONNECTION = 300;
 
 /** A LanceDB database, for reading. It follows other processes' commits, and creates nothing. */
 export class Store {
   readonly location: StoreLocation;
   #connection: Promise<Connection> | undefined;
+  #commitsSeen = 0;
   #last: View & { stateVersion?: number; at: number } = { state: toState([], ""), at: 0 };
 
   constructor({ store, storageOptions }: StoreLocation) {
@@ -106,10 +109,19 @@ export class Store {
     if (active) {
       const table = await (await this.connection()).openTable(active.table);
       const version = await table.version();
+      if (snapshot?.table === active.table) this.#countCommits(version - snapshot.version);
       if (snapshot?.table === active.table && snapshot.version === version && !fresh) table.close();
       else snapshot = new Snapshot(table, version, active.recipe, snapshot);
     }
     this.#last = { state, stateVersion, snapshot: active && snapshot, at };
     return this.#last;
+  }
+
+  #countCommits(commits: number): void {
+    this.#commitsSeen += commits;
+    if (this.#commitsSeen < COMMITS_PER_CONNECTION) return;
+    this.#commitsSeen = 0;
+    // Not closed, as queries may be running on it. The garbage collector frees it after them.
+    this.#connection = undefined;
   }
 }
