@@ -14,12 +14,13 @@ export interface Plan {
 export function plan(listed: StoredEntry[], stored: Map<string, StoredEntry>, full: boolean): Plan {
   const result: Plan = { fetch: [], relabel: [], keep: [], remove: [] };
   for (const entry of listed) {
-    const old = stored.get(entry.id);
-    if (old && !samePlace(old, entry)) result.relabel.push(relabelled(old, entry));
-    const isCurrent = old?.version === entry.version && old.settings === entry.settings;
-    // A warning may be about the old place, so the document is read again to see if it holds.
-    const isSettled = old && (!old.warning || samePlace(old, entry));
-    if (isCurrent && isSettled && !full) result.keep.push(entry);
+    let held = stored.get(entry.id);
+    if (held && !samePlace(held, entry)) {
+      held = relabelled(held, entry);
+      result.relabel.push(held);
+    }
+    const isCurrent = held?.version === entry.version && held.settings === entry.settings;
+    if (isCurrent && !full) result.keep.push(entry);
     else result.fetch.push(entry);
   }
   const ids = new Set(listed.map(({ id }) => id));
@@ -29,7 +30,7 @@ export function plan(listed: StoredEntry[], stored: Map<string, StoredEntry>, fu
 
 /** The old text in its new place. */
 function relabelled(old: StoredEntry, listed: StoredEntry): StoredEntry {
-  // This drops the old warning, so no settings match until the document has been read again.
+  // A warning may be about the old place, so no settings match until the document is read again.
   const settings = old.warning ? "" : old.settings;
   return { ...listed, version: old.version, settings, skipped: old.skipped };
 }

@@ -13,6 +13,15 @@ import { contentOf } from "../support/rows.js";
 
 const syncOnce = async (base, options = {}) => (await base.sync(options)).sources[0];
 
+async function inheritingWiki() {
+  const wiki = await FakeConfluence.start("cloud");
+  atEnd(() => wiki.close());
+  wiki.setGroup("staff", ["ada", "bob"]);
+  wiki.setGroup("leads", ["ada"]);
+  const source = { type: "confluence", ...wiki.options, readers: "inherit" };
+  return { wiki, settings: { sources: { wiki: source } } };
+}
+
 test("only what changed is embedded, and what is gone leaves the index", async () => {
   const place = project(HANDBOOK);
   const base = await open(place);
@@ -151,12 +160,9 @@ test("a store of a later format is refused, untouched", async () => {
 });
 
 test("a mass loss of pages with inherited readers hides them until they are listed again", async () => {
-  const wiki = await FakeConfluence.start();
-  atEnd(() => wiki.close());
-  wiki.setGroup("staff", ["ada"]);
+  const { wiki, settings } = await inheritingWiki();
   const ids = Array.from({ length: 22 }, () => wiki.add());
-  const source = { type: "confluence", ...wiki.options, readers: "inherit" };
-  const base = await openSynced(project({}, { sources: { wiki: source } }));
+  const base = await openSynced(project({}, settings));
   const seen = async () =>
     (await base.listSources({ as: "ada@example.com" })).sources[0]!.documents;
 
@@ -168,15 +174,6 @@ test("a mass loss of pages with inherited readers hides them until they are list
   expect(await syncOnce(base)).toMatchObject({ added: 0, embedded: 0 });
   expect(await seen()).toBe(22);
 });
-
-async function inheritingWiki() {
-  const wiki = await FakeConfluence.start("cloud");
-  atEnd(() => wiki.close());
-  wiki.setGroup("staff", ["ada", "bob"]);
-  wiki.setGroup("leads", ["ada"]);
-  const source = { type: "confluence", ...wiki.options, readers: "inherit" };
-  return { wiki, settings: { sources: { wiki: source } } };
-}
 
 test("a restriction that repeats its parent's is stored as a first sync would store it", async () => {
   const { wiki, settings } = await inheritingWiki();
