@@ -11,7 +11,7 @@ import {
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SILENT } from "../src/core/log.js";
-import { percentiles } from "../src/search/evaluate.js";
+import { percentiles } from "../src/reports/evaluate.js";
 import { WorkQueue } from "../src/store/queue.js";
 import { GRACE_MS } from "../src/store/upkeep.js";
 import { Syncer } from "../src/sync/syncer.js";

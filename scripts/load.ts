@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { percentiles } from "../src/search/evaluate.js";
+import { percentiles } from "../src/reports/evaluate.js";
 import {
   evalset,
   folderSource,

@@ -1,9 +1,6 @@
 // Ranking, answers and refusal on the five public question sets. docs/benchmarks.md has the method.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { plainText } from "../src/chunking/plain-text.js";
-import { sentencesOf } from "../src/chunking/sentences.js";
-import { queryTerms } from "../src/chunking/terms.js";
 import type { Config } from "../src/config/config.js";
 import { ANONYMOUS } from "../src/core/access.js";
 import { SILENT } from "../src/core/log.js";
@@ -13,12 +10,15 @@ import {
   parseQuestions,
   type Question,
   rankScores,
-} from "../src/search/evaluate.js";
-import { senseOf } from "../src/search/find.js";
-import { Models } from "../src/search/models.js";
-import { type Lead, retrieve } from "../src/search/retrieve.js";
-import { Searcher } from "../src/search/searcher.js";
+} from "../src/reports/evaluate.js";
+import { senseOf } from "../src/retrieval/find.js";
+import { Models } from "../src/retrieval/models.js";
+import { type Lead, retrieve } from "../src/retrieval/retrieve.js";
+import { Searcher } from "../src/service/searcher.js";
 import { Store } from "../src/store/store.js";
+import { plainText } from "../src/text/plain-text.js";
+import { sentencesOf } from "../src/text/sentences.js";
+import { queryTerms } from "../src/text/terms.js";
 import {
   evalset,
   folderSource,

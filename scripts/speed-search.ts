@@ -3,17 +3,17 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { queryTerms } from "../src/chunking/terms.js";
 import { type Config, loadConfig } from "../src/config/config.js";
 import { SILENT } from "../src/core/log.js";
-import { mean, percentiles } from "../src/search/evaluate.js";
-import { senseOf } from "../src/search/find.js";
-import { Models } from "../src/search/models.js";
-import { retrieve } from "../src/search/retrieve.js";
+import { mean, percentiles } from "../src/reports/evaluate.js";
+import { senseOf } from "../src/retrieval/find.js";
+import { Models } from "../src/retrieval/models.js";
+import { retrieve } from "../src/retrieval/retrieve.js";
 import { rowsOf } from "../src/store/lance.js";
 import { tableSchema, toArrow } from "../src/store/rows.js";
 import { Store } from "../src/store/store.js";
 import { upkeep } from "../src/store/upkeep.js";
+import { queryTerms } from "../src/text/terms.js";
 import {
   evalset,
   folderSource,

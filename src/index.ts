@@ -20,7 +20,8 @@ export {
 } from "./core/errors.js";
 export type { Logger } from "./core/log.js";
 export type { Citation, Filters, Passage } from "./core/passage.js";
-export type { AskResult, ReadResult, SearchResult, SourcesResult } from "./search/results.js";
+export type { ReadResult, SourcesResult } from "./service/results.js";
+export type { AskResult, SearchResult } from "./service/search/results.js";
 export type { Progress, SourceReport, SyncReport } from "./sync/report.js";
 export type { SyncOptions } from "./sync/syncer.js";
 export type { KnowledgeBase, OpenOptions };

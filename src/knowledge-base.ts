@@ -1,8 +1,10 @@
 import { type Config, type ConfigOrigin, loadConfig, readerNamed } from "./config/config.js";
 import { type Logger, SILENT } from "./core/log.js";
-import type { AskRequest, ReadRequest, SearchRequest } from "./search/requests.js";
-import type { AskResult, ReadResult, SearchResult, SourcesResult } from "./search/results.js";
-import { Searcher } from "./search/searcher.js";
+import type { ReadRequest } from "./service/requests.js";
+import type { ReadResult, SourcesResult } from "./service/results.js";
+import type { AskRequest, SearchRequest } from "./service/search/requests.js";
+import type { AskResult, SearchResult } from "./service/search/results.js";
+import { Searcher } from "./service/searcher.js";
 import type { SyncReport } from "./sync/report.js";
 import { Syncer, type SyncOptions } from "./sync/syncer.js";
 

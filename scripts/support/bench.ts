@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { stringify } from "yaml";
 import { loadConfig } from "../../src/config/config.js";
 import { SILENT } from "../../src/core/log.js";
-import { parseQuestions } from "../../src/search/evaluate.js";
+import { parseQuestions } from "../../src/reports/evaluate.js";
 import { succeeded } from "../../src/sync/report.js";
 import { Syncer } from "../../src/sync/syncer.js";
 

@@ -8,8 +8,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { plainText } from "../../src/chunking/plain-text.js";
-import { sentencesOf } from "../../src/chunking/sentences.js";
+import { plainText } from "../../src/text/plain-text.js";
+import { sentencesOf } from "../../src/text/sentences.js";
 import { evalset, folderSource, synced, workFolder, writeConfig } from "./bench.js";
 
 export const USERS = { staff: { groups: ["staff"], token: "staff" } };

@@ -1,8 +1,8 @@
 import type { Config } from "../../src/config/config.js";
 import { readerNamed } from "../../src/config/config.js";
 import { SILENT } from "../../src/core/log.js";
-import { percentiles } from "../../src/search/evaluate.js";
-import { Searcher } from "../../src/search/searcher.js";
+import { percentiles } from "../../src/reports/evaluate.js";
+import { Searcher } from "../../src/service/searcher.js";
 import { evalset, timed } from "./bench.js";
 
 export const QUERIES = evalset("aws-docs").questions.map(({ question }) => question);

@@ -1,4 +1,4 @@
-import type { AccessExplanation } from "../search/explain.js";
+import type { AccessExplanation } from "../access/explain.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";

@@ -1,4 +1,4 @@
-import { renderAnswer, renderAsk } from "../search/render.js";
+import { renderAnswer, renderAsk } from "../service/search/render.js";
 import { withSearcher } from "./open.js";
 import { type FilterOptions, filtersOf } from "./options.js";
 import { show } from "./terminal.js";

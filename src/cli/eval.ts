@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { messageOf, UsageError } from "../core/errors.js";
-import { type Evaluation, evaluate, parseQuestions } from "../search/evaluate.js";
+import { type Evaluation, evaluate, parseQuestions } from "../reports/evaluate.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";

@@ -1,5 +1,5 @@
-import { OWNER } from "../search/admission.js";
-import type { Gaps } from "../search/gaps.js";
+import { OWNER } from "../access/gate.js";
+import type { Gaps } from "../reports/gaps.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";

@@ -1,6 +1,6 @@
 import { loadConfig, readerNamed } from "../config/config.js";
 import type { Reader } from "../core/access.js";
-import { Searcher } from "../search/searcher.js";
+import { Searcher } from "../service/searcher.js";
 import type { ReadingOptions } from "./options.js";
 import { terminalLog } from "./terminal.js";
 

@@ -1,4 +1,4 @@
-import { renderRead } from "../search/render.js";
+import { renderRead } from "../service/render.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";

@@ -1,4 +1,4 @@
-import { renderSearch } from "../search/render.js";
+import { renderSearch } from "../service/search/render.js";
 import { withSearcher } from "./open.js";
 import { type FilterOptions, filtersOf } from "./options.js";
 import { show } from "./terminal.js";

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Config, loadConfig, readerNamed } from "../config/config.js";
 import { messageOf, UsageError } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
-import type { Searcher } from "../search/searcher.js";
+import type { Searcher } from "../service/searcher.js";
 import type { GlobalOptions } from "./options.js";
 import { interruption, terminalLog } from "./terminal.js";
 
@@ -71,7 +71,7 @@ async function serveOnHttp(
 }
 
 async function openSearcher(config: Config, { readOnly }: Options, log: Logger): Promise<Searcher> {
-  const { Searcher } = await import("../search/searcher.js");
+  const { Searcher } = await import("../service/searcher.js");
   return new Searcher(config, { log, readOnly });
 }
 

@@ -1,6 +1,6 @@
-import { OWNER } from "../search/admission.js";
-import type { QueuedWork, Status } from "../search/status.js";
-import { findingLines } from "./findings.js";
+import { OWNER } from "../access/gate.js";
+import type { QueuedWork, Status } from "../reports/status.js";
+import { diagnosticLines } from "./diagnostics.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";
@@ -29,7 +29,7 @@ function render({ index, sources, notes }: Status): string {
     lines.push(
       `${name} (${type}): ${documents} documents, ${synced}${schedule ? `, on ${schedule}` : ""}`,
     );
-    lines.push(...findingLines(source), ...queued.map(queuedLine));
+    lines.push(...diagnosticLines(source), ...queued.map(queuedLine));
   }
   return [...lines, ...notes.map((note) => `Note: ${note}`)].join("\n");
 }

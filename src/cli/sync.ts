@@ -3,7 +3,7 @@ import { KbError } from "../core/errors.js";
 import { type SourceReport, type SyncReport, succeeded } from "../sync/report.js";
 import { Syncer } from "../sync/syncer.js";
 import { keepFresh, yieldToSearches } from "../sync/triggers.js";
-import { findingLines } from "./findings.js";
+import { diagnosticLines } from "./diagnostics.js";
 import type { GlobalOptions } from "./options.js";
 import { ProgressDisplay } from "./progress.js";
 import { interruption, show, terminalLog } from "./terminal.js";
@@ -62,5 +62,5 @@ function sourceLines(report: SourceReport): string[] {
   const counts =
     `${listed} listed, ${added} added, ${updated} updated, ${unchanged} unchanged, ` +
     `${deleted} deleted, ${skipped.length} skipped, ${failed.length} failed; ${embedded} passages embedded`;
-  return [`${name}: ${counts}`, ...findingLines(report)];
+  return [`${name}: ${counts}`, ...diagnosticLines(report)];
 }

@@ -9,7 +9,8 @@ import { fingerprint } from "../core/hash.js";
 import type { Logger } from "../core/log.js";
 import { cachePath } from "../core/paths.js";
 import { loadConnector } from "./connectors.js";
-import { configSchema, DEFAULT_RERANKER, type Settings } from "./schema.js";
+import { DEFAULT_RERANKER } from "./model-schema.js";
+import { configSchema, type Settings } from "./schema.js";
 import { YamlFile } from "./yaml-file.js";
 
 /** Where the configuration comes from. With neither: KB_CONFIG, then ./kb.yaml. */
@@ -26,6 +27,7 @@ export interface Source {
   /** Absent if kb.yaml does not say, which means everyone. */
   readers?: "inherit" | Principal[];
   schedule?: string;
+  description?: string;
   definition: ConnectorDefinition;
   options: unknown;
 }
@@ -108,7 +110,9 @@ async function interpret(
 
 async function loadSources(file: YamlFile, settings: Settings, baseDir: string): Promise<Source[]> {
   const sources: Source[] = [];
-  for (const [name, { type, readers, schedule, ...own }] of Object.entries(settings.sources)) {
+  for (const [name, { type, readers, schedule, description, ...own }] of Object.entries(
+    settings.sources,
+  )) {
     const at = ["sources", name];
     const definition = await loadConnector(type, baseDir).catch((error) => {
       throw file.fault([...at, "type"], messageOf(error));
@@ -118,7 +122,7 @@ async function loadSources(file: YamlFile, settings: Settings, baseDir: string):
       throw file.fault([...at, "readers"], reason);
     }
     const options = file.parse(definition.options, own, at);
-    sources.push({ name, type, readers, schedule, definition, options });
+    sources.push({ name, type, readers, schedule, description, definition, options });
   }
   return sources;
 }

@@ -1,14 +1,9 @@
 import { Cron } from "croner";
 import { z } from "zod";
 import { readersSchema } from "../core/access.js";
-
-export const DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2";
-export const DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2";
-
-const text = z.string().trim().min(1, "must not be empty");
-const webAddress = z
-  .url({ protocol: /^https?$/, error: "write a full http(s) address", abort: true })
-  .refine((url) => !new URL(url).username, "leave credentials out of the address");
+import { http } from "./http-schema.js";
+import { answer, embedding, rerank } from "./model-schema.js";
+import { text } from "./values.js";
 
 function isSchedule(pattern: string): boolean {
   try {
@@ -27,38 +22,14 @@ export const sourceSchema = z.looseObject({
     })
     .optional()
     .describe("everyone, inherit, or a list of user: and group: names. Left out: everyone."),
+  description: text
+    .max(500)
+    .optional()
+    .describe("What the source holds, in a sentence. list_sources shows it to assistants."),
   schedule: text
     .refine(isSchedule, 'write a cron pattern in quotes, such as "*/15 * * * *"')
     .optional()
     .describe("A cron pattern, in local time, run by kb serve and kb sync --watch."),
-});
-
-const embedding = z.strictObject({
-  model: text.default(DEFAULT_EMBEDDER).describe("A hub name, a folder, or the endpoint's model."),
-  url: webAddress.optional().describe("An OpenAI-compatible endpoint, up to /v1. Text goes to it."),
-  apiKey: text.optional().describe("The endpoint's key."),
-  dimensions: z.int().positive().optional().describe("Checked against every vector."),
-  maxTokens: z.int().min(64).optional().describe("The most that the model reads of a passage."),
-  pooling: z.enum(["mean", "cls"]).optional().describe("Taken from the model's files or name."),
-  queryPrefix: z.string().optional().describe("Known for e5, bge, nomic, arctic and mxbai models."),
-  passagePrefix: z.string().optional().describe("Known for the same models."),
-  multilingual: z
-    .boolean()
-    .optional()
-    .describe(
-      "Whether it reads scripts other than Latin. Taken from a local model's vocabulary; assumed for an endpoint.",
-    ),
-});
-
-const rerank = z.strictObject({
-  model: text.default(DEFAULT_RERANKER).describe("A cross-encoder: a hub name or a folder."),
-});
-
-const answer = z.strictObject({
-  url: webAddress.describe("An OpenAI-compatible endpoint, up to /v1. Passages go to it."),
-  model: text.describe("The endpoint's name for the model."),
-  apiKey: text.optional().describe("The endpoint's key."),
-  timeoutSeconds: z.number().positive().default(25).describe("Then the quoted answer is given."),
 });
 
 const user = z.strictObject({
@@ -71,36 +42,6 @@ const user = z.strictObject({
     .optional()
     .describe("Account id or login by source name, where the source hides emails."),
   operator: z.boolean().default(false).describe("May see failures, queued work and gaps."),
-});
-
-const oidc = z.strictObject({
-  issuer: webAddress.describe("The provider's issuer, exactly as its tokens state it."),
-  audience: text.describe("The audience that access tokens must name."),
-  jwksUrl: webAddress.optional().describe("The provider's keys. Left out: found by discovery."),
-  emailClaim: text.default("email").describe("The claim that names the person."),
-  groupsClaim: text.default("groups").describe("The claim that lists their groups."),
-  clientId: text.optional().describe("A public client, for signing in on the web page."),
-  scopes: z.array(text).default(["openid", "email"]).describe("What clients are told to ask for."),
-});
-
-const address = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], {
-  error: "write an IP address or a range such as 10.0.0.0/8",
-});
-
-const http = z.strictObject({
-  publicUrl: webAddress.optional().describe("The address that people use. Its host is allowed."),
-  allowedHosts: z
-    .array(text)
-    .default([])
-    .describe("More host names for the Host and Origin checks."),
-  allowedIps: z.array(address).optional().describe("Addresses or ranges that may connect."),
-  trustedProxies: z.array(address).default([]).describe("Peers whose X-Forwarded-For is believed."),
-  requestsPerMinute: z.int().positive().default(600).describe("For each person."),
-  maxWaiting: z.int().positive().default(64).describe("Requests in progress before 503."),
-  timeoutSeconds: z.number().positive().default(30).describe("For one request."),
-  auditLog: text.optional().describe("A file for the audit log. Left out: standard error."),
-  operatorGroups: z.array(text).default([]).describe("Groups whose members are operators."),
-  oidc: oidc.optional().describe("Accept access tokens of an OpenID Connect provider."),
 });
 
 const questions = z.strictObject({
@@ -133,6 +74,10 @@ export const configSchema = z.strictObject({
   questions: questions.prefault({}).describe("What kb gaps draws on."),
   sources: z.record(sourceName, sourceSchema).default({}).describe("What to index, by name."),
   users: z.record(text, user.prefault({})).default({}).describe("People, by email address."),
+  chatgpt: z
+    .boolean()
+    .default(false)
+    .describe("Also offer the search and fetch tools that ChatGPT's company knowledge needs."),
   http: http.prefault({}).describe("For kb serve --http."),
 });
 

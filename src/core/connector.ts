@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Directory } from "./access.js";
+import type { Directory, Principal } from "./access.js";
 import type { Document, Entry } from "./document.js";
 
 /** Ids to read again, or the whole source. */
@@ -10,7 +10,10 @@ export type Hint = string[] | "everything";
  * `fetch` is called up to eight at a time, also before any `list` and during one.
  */
 export interface Connector {
-  /** Every document, without bodies. Complete, or it throws: what it leaves out is deleted. */
+  /**
+   * Every document, without bodies. Complete, or it throws: what it leaves out is deleted. If part
+   * of the source cannot be listed, yield the rest first, so that its restrictions still apply.
+   */
   list(signal: AbortSignal): AsyncIterable<Entry>;
   /**
    * One document as it is now, access included. Null only when the source says that it is gone, or
@@ -47,11 +50,25 @@ export interface ConnectorContext {
   warn(message: string): void;
 }
 
+/** Readers that kb.yaml gives to the documents in a folder, for a source whose ids are paths. */
+export interface FolderRule {
+  pattern: string;
+  readers: Principal[];
+  matches(id: string): boolean;
+}
+
 export interface ConnectorDefinition<Options = unknown> {
   /** The source's keys in kb.yaml, other than `type`, `readers` and `schedule`. */
   options: z.ZodType<Options>;
   /** True if the connector can copy the source's permissions; otherwise the reason why not. */
   inherit?: true | string;
+  /** Raise it when an unchanged page would give another `Document`. Every page is then read again. */
+  revision?: number;
+  /**
+   * The rules that `list` and `fetch` add to `access` by where a document lies. A narrowed rule then
+   * holds before the next sync, and a document that is moved out from under one keeps it.
+   */
+  folderRules?(options: Options): FolderRule[];
   /** Must not call the source. */
   create(options: Options, context: ConnectorContext): Connector | Promise<Connector>;
 }

@@ -4,7 +4,7 @@ import type { Access } from "./access.js";
 export interface Entry {
   /** Stable: a page id or a relative path, never a URL or a title. */
   id: string;
-  /** Changes whenever the text, title, URL or tags do. A change of access need not change it. */
+  /** Changes whenever anything in the `Document` does. A change of access need not change it. */
   version: string;
   /** The source's own rule. The `readers` of kb.yaml are added to it by the sync. */
   access: Access;
@@ -32,7 +32,30 @@ export interface Document extends Entry {
   tags: string[];
   /** ISO 8601. */
   updatedAt: string;
+  /**
+   * Its folders, or its space and its ancestors' titles, topmost first. If it has `ancestors`, the
+   * last names are theirs, one for each, so that a name can be kept from those who may not read it.
+   */
+  path?: string[];
+  /** Who edited it last. */
+  author?: string;
+  /** Front matter, or a database row's properties. Never who may read it. */
+  properties?: Properties;
+  /** Link targets that the Markdown alone does not show: ids in this source, or URLs. */
+  links?: string[];
+  /** A draft, deprecated or archived page. Tags, properties and `path` can say so too. */
+  outdated?: boolean;
+  /** This many lines at the top of `markdown` are front matter, and no part of the page's text. */
+  frontMatterLines?: number;
 }
+
+export type Properties = Record<string, string | string[]>;
+
+/** What may be known of a document besides its text. */
+export type Metadata = Pick<
+  Document,
+  "path" | "author" | "properties" | "links" | "outdated" | "frontMatterLines"
+>;
 
 /** The name by which callers know a document. */
 export function documentName(source: string, id: string): string {

@@ -8,6 +8,8 @@ export interface Heading {
   level: number;
   /** As rendered: without marks, link targets or HTML. */
   text: string;
+  /** The anchor that its author gave it, as in `## Rotating a key {#rotate}`. */
+  id?: string;
 }
 
 const blockParser = new MarkdownIt({ html: true }).disable(["inline", "text_join"]);
@@ -33,9 +35,19 @@ export function headingsOf(markdown: string): Heading[] {
   const tokens = parseBlocks(markdown);
   return tokens.flatMap((token, index) => {
     if (token.type !== "heading_open" || !token.map) return [];
-    const text = renderedText(tokens[index + 1]?.content ?? "");
-    return { line: token.map[0] + 1, level: Number(token.tag.slice(1)), text };
+    const level = Number(token.tag.slice(1));
+    return { line: token.map[0] + 1, level, ...headingText(tokens[index + 1]?.content ?? "") };
   });
+}
+
+/** `{#id}`, also with classes and in Kramdown's and MDX's spellings. */
+const HEADING_ATTRIBUTES = /\\?\{(?::|\/\*)? *([#.][^{}]{1,200}?)(?:\*\/)?\\?\}\s*$/;
+
+export function headingText(inline: string): Pick<Heading, "text" | "id"> {
+  const attributes = HEADING_ATTRIBUTES.exec(inline);
+  const text = renderedText(inline.slice(0, attributes?.index));
+  const id = /(?:^|\s)#(\S+)/.exec(attributes?.[1] ?? "")?.[1];
+  return id ? { text, id } : { text };
 }
 
 export function unescapeEntities(text: string): string {

@@ -7,6 +7,8 @@ export interface Filters {
   tags?: string[];
   /** ISO 8601. */
   updated_after?: string;
+  /** A folder, as in `handbook:ops/`, or a document that has pages below it. */
+  under?: string;
 }
 
 export interface Passage {
@@ -19,9 +21,13 @@ export interface Passage {
   lines: [number, number];
   /** A verbatim piece of those lines. */
   text: string;
-  /** The header of a continued table. */
+  /** The header of a continued table, or the opening fence of a continued code block. */
   context?: string;
   updated_at: string;
+  /** The document's folders, or its space and ancestors. */
+  path?: string[];
+  /** Set on a draft, deprecated or archived document. */
+  outdated?: true;
   /** 0 to 1, higher is better. */
   score: number;
 }
@@ -46,7 +52,7 @@ export interface Rule {
 }
 
 /** A document that a sync reports on. */
-export interface Finding {
+export interface Diagnostic {
   id: string;
   reason: string;
 }

@@ -1,4 +1,4 @@
-import type { Literacy } from "./scripts.js";
+import type { ScriptSupport } from "./scripts.js";
 
 /** The `embedding` settings that decide what a vector means. Never a secret. */
 export interface EmbeddingChoice {
@@ -17,7 +17,7 @@ export interface EmbeddingChoice {
 /** A choice with everything that it left open filled in from the model. */
 export interface EmbeddingProfile extends Required<Omit<EmbeddingChoice, "url" | "multilingual">> {
   url?: string;
-  literacy: Literacy;
+  scripts: ScriptSupport;
   /** Fingerprint of the weights, for a model in a folder, whose content can change. */
   weights?: string;
 }

@@ -14,7 +14,7 @@ const SCRIPTS = {
 export type Script = keyof typeof SCRIPTS;
 
 /** What a model reads: some scripts, or any text. */
-export type Literacy = Script[] | "any";
+export type ScriptSupport = Script[] | "any";
 
 /** One Han or Hangul character says about as much as this many letters. */
 const LETTERS_PER_SYLLABLE = 4;
@@ -25,16 +25,16 @@ function count(text: string, pattern: RegExp): number {
 }
 
 /** True if at least half of what the text says is written in those scripts. */
-export function canRead(literacy: Literacy, text: string): boolean {
-  if (literacy === "any") return true;
-  if (literacy.includes("Latin") && !NOT_LATIN.test(text)) return true;
+export function canRead(scripts: ScriptSupport, text: string): boolean {
+  if (scripts === "any") return true;
+  if (scripts.includes("Latin") && !NOT_LATIN.test(text)) return true;
   let total = count(text, /\p{L}/gu);
   let readable = 0;
   for (const script of Object.keys(SCRIPTS) as Script[]) {
     const letters = count(text, SCRIPTS[script]);
     const weight = script === "Han" || script === "Hangul" ? LETTERS_PER_SYLLABLE : 1;
     total += letters * (weight - 1);
-    if (literacy.includes(script)) readable += letters * weight;
+    if (scripts.includes(script)) readable += letters * weight;
   }
   return readable * 2 >= total;
 }
@@ -43,14 +43,14 @@ export function canRead(literacy: Literacy, text: string): boolean {
  * An English vocabulary holds a few hundred stray characters of other scripts. A model that was
  * trained on a script has thousands of tokens in it.
  */
-export function literacyOf(vocabulary: Iterable<string>): Literacy {
+export function scriptsOf(vocabulary: Iterable<string>): ScriptSupport {
   const tokens = [...vocabulary];
   const foreign = tokens.filter((token) => NOT_LATIN.test(token));
-  const scripts = (Object.keys(SCRIPTS) as Script[]).filter((script) => {
+  const known = (Object.keys(SCRIPTS) as Script[]).filter((script) => {
     const candidates = script === "Latin" ? tokens : foreign;
     return candidates.filter((token) => token.search(SCRIPTS[script]) >= 0).length >= 2000;
   });
-  return scripts.length > 4 ? "any" : scripts;
+  return known.length > 4 ? "any" : known;
 }
 
 /** Whether the two are written so differently that they can share few words. */

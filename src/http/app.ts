@@ -7,7 +7,7 @@ import type { Reader } from "../core/access.js";
 import { BusyError, NotFoundError, UsageError, WebhookError } from "../core/errors.js";
 import type { Caller } from "../mcp/caller.js";
 import { createServer } from "../mcp/server.js";
-import type { Searcher } from "../search/searcher.js";
+import type { Searcher } from "../service/searcher.js";
 import { apiRoutes } from "./api.js";
 import { auditLog } from "./audit.js";
 import { authenticate } from "./auth.js";

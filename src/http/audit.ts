@@ -2,7 +2,7 @@ import { destination, type Logger, pino, stdTimeFunctions } from "pino";
 import { messageOf, UsageError } from "../core/errors.js";
 import { maskSecrets } from "../core/secrets.js";
 import type { Use } from "../mcp/caller.js";
-import { MAX_QUERY_CHARACTERS } from "../search/requests.js";
+import { MAX_QUERY_CHARACTERS } from "../service/search/requests.js";
 
 const FORMAT = {
   base: undefined,

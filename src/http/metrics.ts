@@ -1,5 +1,5 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import type { Status } from "../search/status.js";
+import type { Status } from "../reports/status.js";
 
 /** No metric tells anything of a document, since everyone who can sign in may read them. */
 export class Metrics {

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { z } from "zod";
 import type { Config } from "../config/config.js";
-import { parseRequest } from "../search/requests.js";
+import { parseRequest } from "../core/requests.js";
 import { baseUrl, hasAuthentication } from "./auth.js";
 import { type Env, refuse } from "./context.js";
 import { jsonBody } from "./limits.js";

@@ -1,6 +1,6 @@
-import { renderAsk } from "../search/render.js";
-import { askRequest } from "../search/requests.js";
-import { askResult } from "../search/results.js";
+import { renderAsk } from "../service/search/render.js";
+import { askRequest } from "../service/search/requests.js";
+import { askResult } from "../service/search/results.js";
 import { defineTool } from "./tool.js";
 
 export const askKnowledge = defineTool({

@@ -1,7 +1,7 @@
 import type { Reader } from "../core/access.js";
 import { BusyError, KbError, NotFoundError, UsageError } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
-import type { Searcher } from "../search/searcher.js";
+import type { Searcher } from "../service/searcher.js";
 
 /** One use of the knowledge base, as the audit log and the metrics see it. */
 export interface Use {

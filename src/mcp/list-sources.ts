@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { renderSources } from "../search/render.js";
-import { sourcesResult } from "../search/results.js";
+import { renderSources } from "../service/render.js";
+import { sourcesResult } from "../service/results.js";
 import { defineTool } from "./tool.js";
 
 export const listSources = defineTool({

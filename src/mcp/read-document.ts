@@ -1,6 +1,6 @@
-import { renderRead } from "../search/render.js";
-import { readRequest } from "../search/requests.js";
-import { readResult } from "../search/results.js";
+import { renderRead } from "../service/render.js";
+import { readRequest } from "../service/requests.js";
+import { readResult } from "../service/results.js";
 import { defineTool } from "./tool.js";
 
 export const readDocument = defineTool({

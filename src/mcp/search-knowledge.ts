@@ -1,6 +1,6 @@
-import { renderSearch } from "../search/render.js";
-import { searchRequest } from "../search/requests.js";
-import { searchResult } from "../search/results.js";
+import { renderSearch } from "../service/search/render.js";
+import { searchRequest } from "../service/search/requests.js";
+import { searchResult } from "../service/search/results.js";
 import { defineTool } from "./tool.js";
 
 export const searchKnowledge = defineTool({

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Reader } from "../core/access.js";
-import type { Searcher } from "../search/searcher.js";
+import type { Searcher } from "../service/searcher.js";
 
 export interface Tool<Input = unknown, Result = unknown> {
   name: string;

@@ -4,7 +4,7 @@ import { isAbsolute } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Logger } from "../core/log.js";
 import type { EmbeddingChoice, EmbeddingProfile } from "../core/recipe.js";
-import type { Literacy } from "../core/scripts.js";
+import type { ScriptSupport } from "../core/scripts.js";
 import { embedAtEndpoint, embeddingEndpoint } from "./embedder.js";
 import { fetchModel, findModel } from "./hub.js";
 import { type ModelConfig, readModelFile } from "./model-files.js";
@@ -34,24 +34,24 @@ export async function profileOf(
   const { multilingual, url, ...stated } = choice;
   const conventions = CONVENTIONS.find(([name]) => name.test(choice.model))?.[1];
   const found = url ? await askEndpoint(url, choice, apiKey) : await readFolder(choice.model, log);
-  const declared: Literacy = multilingual ? "any" : ["Latin"];
-  const literacy = multilingual === undefined ? found.literacy : declared;
-  return { ...PLAIN, ...conventions, ...found, ...stated, url, literacy };
+  const declared: ScriptSupport = multilingual ? "any" : ["Latin"];
+  const scripts = multilingual === undefined ? found.scripts : declared;
+  return { ...PLAIN, ...conventions, ...found, ...stated, url, scripts };
 }
 
-type Findings = Pick<EmbeddingProfile, "dimensions" | "maxTokens" | "literacy" | "weights"> &
+type Detected = Pick<EmbeddingProfile, "dimensions" | "maxTokens" | "scripts" | "weights"> &
   Partial<Conventions>;
 
 async function askEndpoint(
   url: string,
   choice: EmbeddingChoice,
   apiKey?: string,
-): Promise<Findings> {
+): Promise<Detected> {
   const [vector] = await embedAtEndpoint(embeddingEndpoint(url, apiKey, "indexing"), choice, ["a"]);
-  return { dimensions: vector?.length ?? 0, maxTokens: 512, literacy: "any" };
+  return { dimensions: vector?.length ?? 0, maxTokens: 512, scripts: "any" };
 }
 
-async function readFolder(model: string, log: Logger): Promise<Findings> {
+async function readFolder(model: string, log: Logger): Promise<Detected> {
   const { folder } = await fetchModel(model, log);
   const config = readModelFile<ModelConfig>(folder, "config.json");
   const trained = readModelFile<{ max_seq_length?: number }>(folder, "sentence_bert_config.json");
@@ -59,7 +59,7 @@ async function readFolder(model: string, log: Logger): Promise<Findings> {
   return {
     dimensions: config.hidden_size ?? config.dim ?? 0,
     maxTokens: Math.min(trained.max_seq_length ?? 256, config.max_position_embeddings ?? 512),
-    literacy: new WordTokenizer(folder).literacy(),
+    scripts: new WordTokenizer(folder).scripts(),
     weights: await weightsFingerprint({ model }),
     ...(pooling.pooling_mode_cls_token ? { pooling: "cls" } : {}),
   };

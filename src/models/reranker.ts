@@ -1,5 +1,5 @@
 import type { Logger } from "../core/log.js";
-import { canRead, type Literacy, literacyOf } from "../core/scripts.js";
+import { canRead, type ScriptSupport, scriptsOf } from "../core/scripts.js";
 import { fetchModel, type ModelFolder } from "./hub.js";
 import type { InferencePool } from "./inference.js";
 import { readModelFile } from "./model-files.js";
@@ -11,7 +11,7 @@ const MAX_TOKENS = 320;
 export class Reranker {
   readonly #model: ModelFolder;
   readonly #pool: InferencePool;
-  readonly #literacy: Literacy;
+  readonly #scripts: ScriptSupport;
   readonly #vocabulary: Set<string>;
 
   private constructor(model: ModelFolder, pool: InferencePool) {
@@ -21,7 +21,7 @@ export class Reranker {
     const { vocab } = readModelFile<Definition>(model.folder, "tokenizer.json").model;
     const tokens = Array.isArray(vocab) ? vocab.map(([token]) => token) : Object.keys(vocab);
     this.#vocabulary = new Set(tokens);
-    this.#literacy = literacyOf(tokens);
+    this.#scripts = scriptsOf(tokens);
   }
 
   static async open(model: string, pool: InferencePool, log: Logger): Promise<Reranker> {
@@ -29,7 +29,7 @@ export class Reranker {
   }
 
   reads(text: string): boolean {
-    return canRead(this.#literacy, text);
+    return canRead(this.#scripts, text);
   }
 
   /** True of common words, which are single tokens. */

@@ -1,6 +1,6 @@
 import { Tokenizer } from "@huggingface/tokenizers";
 import { memoizeByWord } from "../core/memoize.js";
-import { type Literacy, literacyOf } from "../core/scripts.js";
+import { type ScriptSupport, scriptsOf } from "../core/scripts.js";
 import { readModelFile } from "./model-files.js";
 
 export interface Encoding {
@@ -71,8 +71,8 @@ export class WordTokenizer {
     return encoding;
   }
 
-  literacy(): Literacy {
-    return literacyOf(this.#tokenizer.get_vocab().keys());
+  scripts(): ScriptSupport {
+    return scriptsOf(this.#tokenizer.get_vocab().keys());
   }
 
   #ids(text: string): number[] {

@@ -46,7 +46,7 @@ export class IndexTable {
     const schema = tableSchema(recipe.embedding.dimensions);
     const table = await (await store.connection()).createEmptyTable(name, schema);
     for (const column of ["terms", "document_terms"]) {
-      // The terms arrive analysed: see chunking/terms.ts.
+      // The terms arrive analysed: see text/terms.ts.
       const config = lance.Index.fts({
         baseTokenizer: "whitespace",
         lowercase: false,

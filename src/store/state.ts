@@ -1,6 +1,6 @@
 import type { Directory, Principal } from "../core/access.js";
 import { KbError } from "../core/errors.js";
-import type { Finding } from "../core/passage.js";
+import type { Diagnostic } from "../core/passage.js";
 import type { Recipe } from "../core/recipe.js";
 
 /** Raise it only together with a tested migration from the version before. */
@@ -27,9 +27,9 @@ export interface SourceState {
   syncedAt?: string;
   /** Why the last sync did not. */
   error?: string;
-  failed: Finding[];
-  skipped: Finding[];
-  warnings: Finding[];
+  failed: Diagnostic[];
+  skipped: Diagnostic[];
+  warnings: Diagnostic[];
 }
 
 /** Everything in the store other than documents. */
@@ -49,7 +49,8 @@ export function toState(rows: StateRow[], location: string): State {
   const state: State = { sources: new Map(), directories: new Map() };
   for (const { key, value } of rows) {
     const [kind, name = ""] = key.split("/");
-    if (kind === "manifest") state.manifest = JSON.parse(value);
+    if (kind === "manifest")
+      state.manifest = JSON.parse(value.replaceAll('"literacy":', '"scripts":'));
     if (kind === "source") state.sources.set(name, JSON.parse(value));
     if (kind === "directory") state.directories.set(name, JSON.parse(value));
   }

@@ -2,7 +2,7 @@ import type { Config, Source } from "../config/config.js";
 import { createConnector } from "../config/connectors.js";
 import type { Connector } from "../core/connector.js";
 import type { Logger } from "../core/log.js";
-import type { Finding } from "../core/passage.js";
+import type { Diagnostic } from "../core/passage.js";
 import type { StoredEntry } from "../store/rows.js";
 
 type Indexed = (source: string) => Promise<Map<string, StoredEntry>>;
@@ -37,7 +37,7 @@ export class Connections {
   }
 
   /** What the connector has said about no single document since the last call. */
-  takeWarnings(source: string): Finding[] {
+  takeWarnings(source: string): Diagnostic[] {
     const warnings = [...(this.#warnings.get(source) ?? [])];
     this.#warnings.delete(source);
     return warnings.map((reason) => ({ id: "", reason }));

@@ -1,6 +1,6 @@
 import PQueue from "p-queue";
 import type { Hint } from "../core/connector.js";
-import type { Finding } from "../core/passage.js";
+import type { Diagnostic } from "../core/passage.js";
 import type { IndexedDocument, StoredEntry } from "../store/rows.js";
 import { isMassDeletion, samePlace } from "./plan.js";
 import { FETCHES_AT_ONCE, type Indexing, readDocument, refreshDirectory } from "./reading.js";
@@ -10,7 +10,7 @@ import { emptyReport, type SourceReport, tally } from "./report.js";
 export async function followHints(
   indexing: Indexing,
   ids: string[],
-): Promise<{ failed: Finding[]; followUp: Hint }> {
+): Promise<{ failed: Diagnostic[]; followUp: Hint }> {
   const { source, indexes, filler } = indexing;
   const readAt = performance.now();
   const stored = await indexes.entries(source.name, ids);
@@ -43,7 +43,7 @@ export async function followHints(
   const isSuspect = isMassDeletion(remove.length, 0);
   await indexes.apply({ readAt, replace, remove: isSuspect ? [] : remove });
   filler.wake();
-  await recordFindings(indexing, ids, report);
+  await recordDiagnostics(indexing, ids, report);
   if (isSuspect) return { failed: report.failed, followUp: "everything" };
 
   const descendants = await indexes.target.descendants(source.name, [...displaced]);
@@ -63,7 +63,7 @@ function namesStrangers({ writer, source }: Indexing, { rule }: StoredEntry): bo
 }
 
 /** Keeps what kb status says of these documents true between whole syncs. */
-async function recordFindings(
+async function recordDiagnostics(
   { writer, source }: Indexing,
   ids: string[],
   report: SourceReport,

@@ -1,5 +1,4 @@
 import PQueue from "p-queue";
-import { CHUNKER_VERSION } from "../chunking/chunk.js";
 import type { Config } from "../config/config.js";
 import { documentName } from "../core/document.js";
 import { fingerprint } from "../core/hash.js";
@@ -10,6 +9,7 @@ import { profileOf, weightsFingerprint } from "../models/profile.js";
 import type { IndexTable } from "../store/index-table.js";
 import type { IndexedDocument, StoredDocument, StoredEntry } from "../store/rows.js";
 import type { Writer } from "../store/writer.js";
+import { CHUNKER_VERSION } from "../text/chunk.js";
 import { skippedDocument, toIndexedDocument } from "./prepare.js";
 
 export interface Changes {
@@ -144,7 +144,7 @@ export class Indexes {
     const recut = (stored: StoredDocument): IndexedDocument =>
       stored.entry.skipped
         ? skippedDocument(stored.entry, stored.entry.skipped)
-        : toIndexedDocument(stored, embedder, embedder.profile.literacy);
+        : toIndexedDocument(stored, embedder, embedder.profile.scripts);
     for (let start = 0; start < names.length; start += DOCUMENTS_PER_COPY) {
       this.#options.signal.throwIfAborted();
       const documents = await outgoing.documents(names.slice(start, start + DOCUMENTS_PER_COPY));

@@ -1,13 +1,13 @@
-import { chunk, type TokenBudget } from "../chunking/chunk.js";
-import { plainText } from "../chunking/plain-text.js";
-import { termsOf } from "../chunking/terms.js";
 import type { Config, Source } from "../config/config.js";
 import { canonicalAccess } from "../core/access.js";
 import { type Document, documentName, type Entry, withUnixNewlines } from "../core/document.js";
 import { KbError, UnindexableError } from "../core/errors.js";
 import { fingerprint } from "../core/hash.js";
-import { canRead, type Literacy } from "../core/scripts.js";
+import { canRead, type ScriptSupport } from "../core/scripts.js";
 import type { IndexedDocument, StoredDocument, StoredEntry } from "../store/rows.js";
+import { chunk, type TokenBudget } from "../text/chunk.js";
+import { plainText } from "../text/plain-text.js";
+import { termsOf } from "../text/terms.js";
 
 const MAX_DOCUMENT_CHARACTERS = 10_000_000;
 
@@ -104,7 +104,7 @@ export function skippedDocument(entry: StoredEntry, reason: string): IndexedDocu
 export function toIndexedDocument(
   stored: StoredDocument,
   budget: TokenBudget,
-  literacy: Literacy,
+  scripts: ScriptSupport,
 ): IndexedDocument {
   const { title, markdown, anchors } = stored;
   let anchor = -1;
@@ -116,7 +116,7 @@ export function toIndexedDocument(
       hash: fingerprint(passage.indexed),
       body: bodyFingerprint(passage.text),
       terms: termsOf(passage.indexed).join(" "),
-      readable: canRead(literacy, passage.indexed),
+      readable: canRead(scripts, passage.indexed),
     };
   });
   const terms = termsOf(`${title}\n${stored.tags.join(" ")}\n${plainText(markdown)}`).join(" ");

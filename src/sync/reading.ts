@@ -46,7 +46,7 @@ export async function readDocument(
     const stored = await toStoredDocument(config, source, fetched);
     return {
       kind: "read",
-      document: toIndexedDocument(stored, embedder, embedder.profile.literacy),
+      document: toIndexedDocument(stored, embedder, embedder.profile.scripts),
     };
   } catch (error) {
     signal.throwIfAborted();

@@ -1,4 +1,4 @@
-import type { Finding } from "../core/passage.js";
+import type { Diagnostic } from "../core/passage.js";
 import type { StoredEntry } from "../store/rows.js";
 
 /** `embedded` counts passages. The other numbers count documents. */
@@ -13,11 +13,11 @@ export interface SourceReport {
   deleted: number;
   embedded: number;
   /** Have no text to index, or a rule that could not be read and so admits nobody. */
-  skipped: Finding[];
+  skipped: Diagnostic[];
   /** Could not be read this time. They keep their last good passages. */
-  failed: Finding[];
+  failed: Diagnostic[];
   /** Indexed, with something to look at, such as masked credentials. */
-  warnings: Finding[];
+  warnings: Diagnostic[];
   /** Why the source as a whole was not synced. */
   error?: string;
 }

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { loadConfig, readerNamed } from "../../src/config/config.js";
 import { SILENT } from "../../src/core/log.js";
-import { Searcher } from "../../src/search/searcher.js";
+import { Searcher } from "../../src/service/searcher.js";
 import { FakeConfluence } from "../fakes/confluence.js";
 import { manyPages } from "../support/handbook.js";
 import { atEnd, documents, kb, open, openSynced, project } from "../support/kb.js";

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { DEFAULT_EMBEDDER } from "../../src/config/schema.js";
+import { DEFAULT_EMBEDDER } from "../../src/config/model-schema.js";
 import { SILENT } from "../../src/core/log.js";
 import { Embedder } from "../../src/models/embedder.js";
 import { InferencePool } from "../../src/models/inference.js";

@@ -1,4 +1,4 @@
-import { DEFAULT_EMBEDDER, DEFAULT_RERANKER } from "../../src/config/schema.js";
+import { DEFAULT_EMBEDDER, DEFAULT_RERANKER } from "../../src/config/model-schema.js";
 import { SILENT } from "../../src/core/log.js";
 import { onnxFile } from "../../src/models/convert.js";
 import { fetchModel } from "../../src/models/hub.js";

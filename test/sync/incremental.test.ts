@@ -2,7 +2,7 @@ import { readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadConfig } from "../../src/config/config.js";
-import { DEFAULT_EMBEDDER } from "../../src/config/schema.js";
+import { DEFAULT_EMBEDDER } from "../../src/config/model-schema.js";
 import { findModel } from "../../src/models/hub.js";
 import { Store } from "../../src/store/store.js";
 import { FakeConfluence } from "../fakes/confluence.js";

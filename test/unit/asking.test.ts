@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { isOpenQuestion, namesIn } from "../../src/search/asking.js";
-import { isAnswered } from "../../src/search/confidence.js";
+import { isOpenQuestion, namesIn } from "../../src/answer/asking.js";
+import { isAnswered } from "../../src/answer/confidence.js";
 
 test.each([
   ["Can I bring my dog?", true],

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { chunk } from "../../src/chunking/chunk.js";
-import { queryTerms, termsOf } from "../../src/chunking/terms.js";
-import { DEFAULT_EMBEDDER } from "../../src/config/schema.js";
+import { DEFAULT_EMBEDDER } from "../../src/config/model-schema.js";
 import { findModel } from "../../src/models/hub.js";
 import { WordTokenizer } from "../../src/models/tokenizer.js";
+import { chunk } from "../../src/text/chunk.js";
+import { queryTerms, termsOf } from "../../src/text/terms.js";
 
 let budget;
 beforeAll(() => {

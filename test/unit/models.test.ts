@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { DEFAULT_RERANKER } from "../../src/config/schema.js";
+import { DEFAULT_RERANKER } from "../../src/config/model-schema.js";
 import { SILENT } from "../../src/core/log.js";
 import { InferencePool } from "../../src/models/inference.js";
 import { Reranker } from "../../src/models/reranker.js";

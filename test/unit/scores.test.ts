@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { holdsEvidence, parseQuestions, rankScores } from "../../src/search/evaluate.js";
+import { holdsEvidence, parseQuestions, rankScores } from "../../src/reports/evaluate.js";
 
 test("ranks are scored by document, against the best order possible", () => {
   const { ndcg, recall, reciprocalRank } = rankScores(

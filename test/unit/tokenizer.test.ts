@@ -1,7 +1,7 @@
 import { Tokenizer } from "@huggingface/tokenizers";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { DEFAULT_EMBEDDER } from "../../src/config/schema.js";
+import { DEFAULT_EMBEDDER } from "../../src/config/model-schema.js";
 import { findModel } from "../../src/models/hub.js";
 import { readModelFile } from "../../src/models/model-files.js";
 import { WordTokenizer } from "../../src/models/tokenizer.js";

@@ -1,0 +1,109 @@
+import { OWNER, type Visible, visibleTo } from "../access/gate.js";
+import type { Config } from "../config/config.js";
+import type { Reader } from "../core/access.js";
+import type { Diagnostic } from "../core/passage.js";
+import type { SourcesResult } from "../service/results.js";
+import { type Task, WorkQueue } from "../store/queue.js";
+import type { State } from "../store/state.js";
+import type { View } from "../store/store.js";
+import { documentsIn, indexNotes, languageNote } from "./notes.js";
+
+type ListedSource = SourcesResult["sources"][number];
+
+export interface QueuedWork {
+  /** Null for the whole source. */
+  id: string | null;
+  queued_at: string;
+  /** These three are set once it has failed. */
+  attempts?: number;
+  next_attempt?: string;
+  error?: string;
+}
+
+export interface SourceDetails {
+  schedule?: string;
+  error?: string;
+  failed: Diagnostic[];
+  skipped: Diagnostic[];
+  warnings: Diagnostic[];
+  queued: QueuedWork[];
+}
+
+/** `index` and the sources' details are for operators only. */
+export interface Status {
+  sources: (ListedSource & Partial<SourceDetails>)[];
+  index?: {
+    store: string;
+    format: number | null;
+    model: string;
+    reranker: string | null;
+    passages: number;
+    pending: number;
+  };
+  notes: string[];
+}
+
+export function listedSources(state: State, { sources, scope }: Visible): ListedSource[] {
+  return sources.map(({ name, type }) => ({
+    name,
+    type,
+    documents: documentsIn(scope?.groups.filter(({ rule }) => rule.source === name) ?? []),
+    synced_at: state.sources.get(name)?.syncedAt ?? null,
+  }));
+}
+
+export async function statusOf(
+  config: Config,
+  view: View,
+  reader: Reader | typeof OWNER,
+): Promise<Status> {
+  const { state, snapshot } = view;
+  const isOperator = reader === OWNER || reader.operator;
+  const visible = await visibleTo(config, view, isOperator ? OWNER : reader);
+  const sources = listedSources(state, visible);
+  const notes = [...(await indexNotes(state, visible)), ...languageNote(visible)].map(
+    ({ text }) => text,
+  );
+  if (!isOperator) return { sources, notes };
+
+  const model = snapshot?.recipe.embedding.model ?? config.embedding.model;
+  if (model !== config.embedding.model && config.sources.length > 0 && !state.manifest?.next) {
+    notes.push(`The index was made with ${model}. Run kb sync to use ${config.embedding.model}.`);
+  }
+  for (const name of state.sources.keys()) {
+    if (sources.some((source) => source.name === name)) continue;
+    const cause =
+      config.sources.length > 0
+        ? "kb.yaml no longer has it, and kb sync removes it"
+        : "the writer's kb.yaml gives it no readers";
+    notes.push(`The store holds ${name}, which is not served: ${cause}.`);
+  }
+  const tasks = await new WorkQueue(config.workDir).tasks();
+  const detailsOf = (name: string): SourceDetails => {
+    const {
+      schedule,
+      error,
+      failed = [],
+      skipped = [],
+      warnings = [],
+    } = state.sources.get(name) ?? {};
+    const queued = tasks.filter(({ source }) => source === name).map(toQueuedWork);
+    return { schedule, error, failed, skipped, warnings, queued };
+  };
+  const index = {
+    store: config.store,
+    format: state.manifest?.format ?? null,
+    model,
+    reranker: config.rerank ? config.rerank.model : null,
+    passages: (await visible.scope?.countPassages()) ?? 0,
+    pending: (await visible.scope?.countPending()) ?? 0,
+  };
+  return { sources: sources.map((one) => ({ ...one, ...detailsOf(one.name) })), index, notes };
+}
+
+function toQueuedWork({ id, queuedAt, retry }: Task): QueuedWork {
+  const work = { id, queued_at: new Date(queuedAt).toISOString() };
+  if (!retry) return work;
+  const { attempts, notBefore, error } = retry;
+  return { ...work, attempts, next_attempt: new Date(notBefore).toISOString(), error };
+}

@@ -1,0 +1,51 @@
+import { canRead } from "../core/scripts.js";
+import type { Embedder } from "../models/embedder.js";
+
+const UNRELATED = [
+  "The invoice is due on Friday.",
+  "How do glaciers form?",
+  "Restart the router after the update.",
+  "She plays the cello in a quartet.",
+  "What is the dose for a child?",
+];
+
+/** An embedding model, with its similarities put on a scale that is the same for every model. */
+export class Meaning {
+  readonly #embedder: Embedder;
+  /** The cosine of unrelated texts: about 0 for some models, and over 0.7 for others. */
+  readonly #floor: number;
+
+  private constructor(embedder: Embedder, floor: number) {
+    this.#embedder = embedder;
+    this.#floor = floor;
+  }
+
+  static async measure(embedder: Embedder): Promise<Meaning> {
+    const vectors = await embedder.queries(UNRELATED);
+    const cosines = vectors.flatMap((a, index) => vectors.slice(index + 1).map((b) => dot(a, b)));
+    const mean = cosines.reduce((sum, cosine) => sum + cosine) / cosines.length;
+    return new Meaning(embedder, Math.min(Math.max(mean, 0), 0.95));
+  }
+
+  /** A vector for each question that the model can read. */
+  async of(questions: string[]): Promise<(Float32Array | undefined)[]> {
+    const readable = questions.filter((text) => canRead(this.#embedder.profile.scripts, text));
+    const vectors = readable.length > 0 ? await this.#embedder.queries(readable) : [];
+    return questions.map((text) => vectors[readable.indexOf(text)]);
+  }
+
+  ofPassages(texts: string[]): Promise<Float32Array[]> {
+    return this.#embedder.passages(texts);
+  }
+
+  /** 0 for unrelated texts, 1 for the same. */
+  similarity(a: Float32Array, b: Float32Array): number {
+    return (dot(a, b) - this.#floor) / (1 - this.#floor);
+  }
+}
+
+function dot(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let at = 0; at < a.length; at++) sum += (a[at] as number) * (b[at] as number);
+  return sum;
+}
