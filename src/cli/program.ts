@@ -79,7 +79,7 @@ function createProgram(): Command {
   command(
     "doctor",
     "check the configuration, models, store and sources",
-    () => import("./doctor.js"),
+    () => import("./doctor/index.js"),
   );
   reading("eval <questions.jsonl>", "score search and answers", () => import("./eval.js"));
   reading("access <document>", "explain who may read a document", () => import("./access.js"));

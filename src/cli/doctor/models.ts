@@ -1,0 +1,39 @@
+import type { Config } from "../../config/config.js";
+import type { Logger } from "../../core/log.js";
+import { AnswerWriter } from "../../models/answer-writer.js";
+import { Embedder } from "../../models/embedder.js";
+import type { InferencePool } from "../../models/inference.js";
+import { profileOf } from "../../models/profile.js";
+import { Reranker } from "../../models/reranker.js";
+import type { Check } from "./check.js";
+
+export function modelChecks(
+  { embedding, rerank, answer }: Config,
+  pool: InferencePool,
+  log: Logger,
+): Check[] {
+  const { apiKey, ...choice } = embedding;
+  const embed = async (): Promise<string> => {
+    const profile = await profileOf(choice, apiKey, log);
+    await (await Embedder.open(profile, { pool, purpose: "questions", apiKey, log })).queries([
+      "a",
+    ]);
+    return `${profile.model}, ${profile.dimensions} dimensions`;
+  };
+  const checks: Check[] = [["embedding model", embed]];
+  if (rerank) {
+    const judge = async (): Promise<string> => {
+      await (await Reranker.open(rerank.model, pool, log)).judge("a", ["b"]);
+      return rerank.model;
+    };
+    checks.push(["reranker", judge]);
+  }
+  if (answer) {
+    const write = async (): Promise<string> => {
+      await new AnswerWriter(answer).write("What colour is the door?", ["The door is green."]);
+      return `${answer.model} at ${answer.url}`;
+    };
+    checks.push(["answer endpoint", write]);
+  }
+  return checks;
+}
