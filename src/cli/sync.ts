@@ -2,7 +2,7 @@ import { type Config, loadConfig } from "../config/config.js";
 import { KbError } from "../core/errors.js";
 import { type SourceReport, type SyncReport, succeeded } from "../sync/report.js";
 import { Syncer } from "../sync/syncer.js";
-import { keepFresh, yieldToSearches } from "../sync/triggers.js";
+import { keepFresh } from "../sync/triggers.js";
 import { diagnosticLines } from "./diagnostics.js";
 import type { GlobalOptions } from "./options.js";
 import { ProgressDisplay } from "./progress.js";
@@ -20,7 +20,6 @@ interface Options extends GlobalOptions {
 export async function run(options: Options): Promise<boolean> {
   const config = await loadConfig(options);
   const { signal } = interruption();
-  yieldToSearches();
   const report = await syncWithProgress(config, options, { ...options, signal });
   show(options, report, ({ sources }) => {
     const preface = options.dryRun ? ["Dry run: nothing was changed."] : [];
@@ -31,7 +30,7 @@ export async function run(options: Options): Promise<boolean> {
   const log = terminalLog(options.logLevel);
   log.info({}, "Watching folders and following schedules. Ctrl-C stops.");
   const sources = config.sources.filter(({ name }) => options.source?.includes(name) ?? true);
-  await keepFresh({ ...config, sources }, log, signal);
+  await keepFresh({ ...config, sources }, log, signal, { background: false });
   return true;
 }
 

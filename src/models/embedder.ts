@@ -51,20 +51,26 @@ export class Embedder {
     return this.#tokenizer.count(text);
   }
 
-  queries(texts: string[]): Promise<Float32Array[]> {
-    return this.#embed(texts.map((text) => this.profile.queryPrefix + text));
+  queries(texts: string[], signal?: AbortSignal): Promise<Float32Array[]> {
+    return this.#embed(
+      texts.map((text) => this.profile.queryPrefix + text),
+      signal,
+    );
   }
 
-  passages(texts: string[]): Promise<Float32Array[]> {
-    return this.#embed(texts.map((text) => this.profile.passagePrefix + text));
+  passages(texts: string[], signal?: AbortSignal): Promise<Float32Array[]> {
+    return this.#embed(
+      texts.map((text) => this.profile.passagePrefix + text),
+      signal,
+    );
   }
 
-  async #embed(texts: string[]): Promise<Float32Array[]> {
+  async #embed(texts: string[], signal?: AbortSignal): Promise<Float32Array[]> {
     const model = this.#backend;
-    if (model instanceof Endpoint) return embedAtEndpoint(model, this.profile, texts);
+    if (model instanceof Endpoint) return embedAtEndpoint(model, this.profile, texts, signal);
     const { maxTokens, pooling } = this.profile;
     const task = { kind: "embed", model, texts, maxTokens, pooling } as const;
-    return checked(await this.#options.pool.run<Float32Array>(task), this.profile);
+    return checked(await this.#options.pool.run<Float32Array>(task, signal), this.profile);
   }
 }
 
@@ -82,12 +88,17 @@ export async function embedAtEndpoint(
   endpoint: Endpoint,
   choice: EmbeddingChoice,
   texts: string[],
+  signal?: AbortSignal,
 ): Promise<Float32Array[]> {
   type Reply = { data?: { index: number; embedding: number[] }[] };
   const vectors: Float32Array[] = [];
   for (let start = 0; start < texts.length; start += ENDPOINT_BATCH) {
     const input = texts.slice(start, start + ENDPOINT_BATCH);
-    const { data } = await endpoint.post<Reply>("embeddings", { model: choice.model, input });
+    const { data } = await endpoint.post<Reply>(
+      "embeddings",
+      { model: choice.model, input },
+      signal,
+    );
     if (data?.length !== input.length || !data.every((row) => Array.isArray(row.embedding))) {
       throw new KbError("The embedding endpoint did not return one vector a text. Check its url.");
     }

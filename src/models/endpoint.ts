@@ -18,7 +18,7 @@ export class Endpoint {
     this.#options = options;
   }
 
-  async post<Reply>(path: string, body: object): Promise<Reply> {
+  async post<Reply>(path: string, body: object, signal?: AbortSignal): Promise<Reply> {
     const { HttpClient, HttpError } = await import("../kit/http.js");
     const { url, apiKey, timeoutMs, retries } = this.#options;
     this.#client ??= new HttpClient({
@@ -28,15 +28,17 @@ export class Endpoint {
       timeoutMs,
       retries,
     });
+    // A long Retry-After must not hold a caller for longer than its attempts could take.
+    const deadline = AbortSignal.timeout(timeoutMs * (retries + 1) + 1000);
     try {
       return await this.#client.json(`${url.replace(/\/$/, "")}/${path}`, {
         method: "POST",
         headers: { "content-type": "application/json" },
         body: JSON.stringify(body),
-        // A long Retry-After must not hold a caller for longer than its attempts could take.
-        signal: AbortSignal.timeout(timeoutMs * (retries + 1) + 1000),
+        signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
       });
     } catch (error) {
+      signal?.throwIfAborted();
       if (error instanceof HttpError) {
         throw new KbError(`${error.message} Check its url, model and apiKey in kb.yaml.`);
       }

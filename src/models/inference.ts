@@ -12,10 +12,19 @@ export type InferenceTask = { model: ModelFolder; texts: string[] } & (
 
 export type InferenceReply = { results: unknown[] } | { error: string };
 
-/** Questions come before indexing: indexing processes run at the lowest priority. */
 export type Purpose = "questions" | "indexing";
 
-const MOST_PROCESSES: Record<Purpose, number> = { questions: 2, indexing: 6 };
+export interface PoolOptions {
+  /** Runs at the lowest priority, so that a server's questions come before its own indexing. */
+  background?: boolean;
+}
+
+/** Each process holds its own copy of the models, so large machines get threads instead. */
+function processCount(purpose: Purpose): number {
+  const cores = availableParallelism();
+  if (purpose === "indexing") return Math.min(cores, 6);
+  return cores < 8 ? Math.min(cores, 4) : Math.min(cores >> 1, 16);
+}
 
 /**
  * Child processes that run models, started when first needed. Processes rather than threads,
@@ -23,24 +32,32 @@ const MOST_PROCESSES: Record<Purpose, number> = { questions: 2, indexing: 6 };
  */
 export class InferencePool {
   readonly size: number;
-  readonly #purpose: Purpose;
+  readonly #background: boolean;
   readonly #queue: PQueue;
   readonly #running = new Set<ChildProcess>();
   #idle: ChildProcess[] = [];
 
-  constructor(purpose: Purpose) {
-    this.#purpose = purpose;
-    this.size = Math.min(availableParallelism(), MOST_PROCESSES[purpose]);
+  constructor(purpose: Purpose, { background = false }: PoolOptions = {}) {
+    this.#background = background;
+    this.size = processCount(purpose);
     this.#queue = new PQueue({ concurrency: this.size });
   }
 
-  /** One result a text. The texts are shared out among the processes. */
-  async run<Result>(task: InferenceTask): Promise<Result[]> {
+  /**
+   * One result a text. The texts are shared out among the processes. Once `signal` aborts, the
+   * shares that have not begun are dropped.
+   */
+  async run<Result>(task: InferenceTask, signal?: AbortSignal): Promise<Result[]> {
+    // The queue is not given the signal: it would free the place of a process that is still busy.
+    const send = (part: InferenceTask): Promise<unknown[]> => {
+      signal?.throwIfAborted();
+      return this.#send(part);
+    };
     const share = Math.min(16, Math.ceil(task.texts.length / this.size));
     const parts: Promise<unknown[]>[] = [];
     for (let start = 0; start < task.texts.length; start += share) {
       const part = { ...task, texts: task.texts.slice(start, start + share) };
-      parts.push(this.#queue.add(() => this.#send(part)));
+      parts.push(this.#queue.add(() => send(part)));
     }
     return (await Promise.all(parts)).flat() as Result[];
   }
@@ -88,7 +105,7 @@ export class InferencePool {
         env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
       },
     );
-    if (this.#purpose === "indexing" && child.pid) {
+    if (this.#background && child.pid) {
       setPriority(child.pid, constants.priority.PRIORITY_LOW);
     }
     this.#running.add(child);

@@ -38,13 +38,14 @@ export class Reranker {
   }
 
   /** For each text, the logit that it answers the query. */
-  judge(query: string, texts: string[]): Promise<number[]> {
-    return this.#pool.run({
+  judge(query: string, texts: string[], signal?: AbortSignal): Promise<number[]> {
+    const task = {
       kind: "judge",
       model: this.#model,
       query,
       texts,
       maxTokens: MAX_TOKENS,
-    });
+    } as const;
+    return this.#pool.run(task, signal);
   }
 }

@@ -36,7 +36,7 @@ async function serve(): Promise<void> {
   const [text] = await once(process, "message", { signal: stop.signal });
   const config = await loadConfig(JSON.parse(process.argv[2] as string), text);
   const queue = new WorkQueue(config.workDir);
-  const syncer = new Syncer(config, log);
+  const syncer = new Syncer(config, log, { background: process.argv[3] === "background" });
   let workedAt = Date.now();
   let upkeep = [0, ...UPKEEP_AFTER_MS];
   while (upkeep.length > 0 && !stop.signal.aborted) {

@@ -4,7 +4,7 @@ import { messageOf, UsageError } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
 import type { EmbeddingProfile } from "../core/recipe.js";
 import { Embedder } from "../models/embedder.js";
-import { InferencePool } from "../models/inference.js";
+import { InferencePool, type PoolOptions } from "../models/inference.js";
 import { IndexTable } from "../store/index-table.js";
 import type { Holder } from "../store/lock.js";
 import { WorkQueue } from "../store/queue.js";
@@ -35,10 +35,11 @@ export class Syncer {
   readonly #store: Store;
   readonly #queue: WorkQueue;
   readonly #connections: Connections;
-  readonly #pool = new InferencePool("indexing");
+  readonly #pool: InferencePool;
   #embedder: { key: string; opening: Promise<Embedder> } | undefined;
 
-  constructor(config: Config, log: Logger) {
+  constructor(config: Config, log: Logger, priority?: PoolOptions) {
+    this.#pool = new InferencePool("indexing", priority);
     this.#config = config;
     this.#log = log;
     this.#store = new Store(config);

@@ -18,15 +18,21 @@ const POLL_MS = 100;
 const LONGEST_PAUSE_MS = 300_000;
 
 /** Lets searches on the same machine go first. */
-export function yieldToSearches(pid = 0): void {
+function yieldToSearches(pid: number): void {
   setPriority(pid, Math.max(getPriority(pid), 10));
 }
 
 /**
  * Turns schedules and watchers into queued work, and has a child process do whatever is queued,
- * by anyone. Resolves once the signal has aborted and the child has ended.
+ * by anyone. Resolves once the signal has aborted and the child has ended. A server does this work
+ * in the background, at a low priority.
  */
-export async function keepFresh(config: Config, log: Logger, signal: AbortSignal): Promise<void> {
+export async function keepFresh(
+  config: Config,
+  log: Logger,
+  signal: AbortSignal,
+  { background = true } = {},
+): Promise<void> {
   const { synced, hasPending } = await new Store(config).read(async ({ state, snapshot }) => {
     const pending = await (await snapshot?.scope(() => true))?.countPending();
     return { synced: state.sources, hasPending: Boolean(pending || state.manifest?.next) };
@@ -46,7 +52,7 @@ export async function keepFresh(config: Config, log: Logger, signal: AbortSignal
     try {
       if (isUnfinished || (await queue.tasks()).some(isReady)) {
         settings = await reloadConfig(settings, log);
-        isUnfinished = !(await runSyncProcess(settings, log, signal));
+        isUnfinished = !(await runSyncProcess(settings, log, signal, background));
       }
       failures = isUnfinished ? failures + 1 : 0;
     } catch (error) {
@@ -99,13 +105,19 @@ async function pause(queue: WorkQueue, failures: number, signal: AbortSignal): P
 }
 
 /** True if it ended well. */
-async function runSyncProcess(config: Config, log: Logger, signal: AbortSignal): Promise<boolean> {
+async function runSyncProcess(
+  config: Config,
+  log: Logger,
+  signal: AbortSignal,
+  background: boolean,
+): Promise<boolean> {
   const script = createRequire(import.meta.url).resolve("#sync-process");
-  const child: ChildProcess = fork(script, [JSON.stringify(config.origin)], {
+  const priority = background ? "background" : "normal";
+  const child: ChildProcess = fork(script, [JSON.stringify(config.origin), priority], {
     stdio: ["ignore", "ignore", "inherit", "ipc"],
     execArgv: [],
   });
-  if (child.pid) yieldToSearches(child.pid);
+  if (background && child.pid) yieldToSearches(child.pid);
   // Not an argument, which other users could see.
   child.send(config.text);
   child.on("message", ([level, fields, message]: LogMessage) => log[level](fields, message));
