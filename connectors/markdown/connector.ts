@@ -1,22 +1,16 @@
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type Access, NOBODY, type Principal } from "../../src/core/access.js";
-import type { Connector, ConnectorContext, Hint } from "../../src/core/connector.js";
+import { type Access, NOBODY } from "../../src/core/access.js";
+import type { Connector, ConnectorContext, FolderRule, Hint } from "../../src/core/connector.js";
 import type { Document, Entry } from "../../src/core/document.js";
 import { codeOf, KbError, UnindexableError } from "../../src/core/errors.js";
 import { fingerprint } from "../../src/core/hash.js";
 import { FileSnapshot } from "./file.js";
 import { Folder } from "./folder.js";
-import { globMatcher, type Matcher } from "./globs.js";
+import { folderRules } from "./folder-rules.js";
 import type { Options } from "./options.js";
 import { readPage } from "./page.js";
 import { readWebhook } from "./webhook.js";
-
-interface FolderRule {
-  glob: string;
-  matches: Matcher;
-  readers: Principal[];
-}
 
 export class MarkdownConnector implements Connector {
   readonly #options: Options;
@@ -31,11 +25,7 @@ export class MarkdownConnector implements Connector {
     this.#options = options;
     this.#context = context;
     this.#folder = new Folder(resolve(context.baseDir, options.path), options);
-    this.#rules = Object.entries(options.folders).map(([glob, readers]) => ({
-      glob,
-      matches: globMatcher(glob),
-      readers,
-    }));
+    this.#rules = folderRules(options);
     const base = options.url ?? pathToFileURL(this.#folder.path).href;
     this.#baseUrl = base.endsWith("/") ? base : `${base}/`;
     this.#baseVersion = fingerprint(this.#baseUrl).slice(0, 8);
@@ -45,9 +35,9 @@ export class MarkdownConnector implements Connector {
     signal.throwIfAborted();
     const root = this.#folder.root();
     const ids = this.#folder.ids(root);
-    for (const { glob, matches } of this.#rules) {
+    for (const { pattern, matches } of this.#rules) {
       if (ids.some(matches)) continue;
-      this.#context.warn(`"${glob}" under folders matches no file. Check how it is spelled.`);
+      this.#context.warn(`"${pattern}" under folders matches no file. Check how it is spelled.`);
     }
     for (const id of ids) {
       signal.throwIfAborted();
@@ -61,8 +51,8 @@ export class MarkdownConnector implements Connector {
     if (!path) return null;
     try {
       const file = new FileSnapshot(path);
-      const page = await readPage(id, file, this.#urlOf(id));
-      const access = this.#accessOf(id, page.access);
+      const access = this.#accessOf(id, file.access());
+      const page = await readPage(id, file, this.#urlOf(id), this.#folder.isVault());
       return { ...page, id, version: this.#versionOf(file), access };
     } catch (cause) {
       if (!isFileError(cause)) throw cause;

@@ -1,16 +1,17 @@
-import { readFileSync, statSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { type Access, OPEN } from "../../src/core/access.js";
 import { withUnixNewlines } from "../../src/core/document.js";
 import { UnindexableError } from "../../src/core/errors.js";
 import { fingerprint } from "../../src/core/hash.js";
 import { checkFileSize, MAX_FILE_BYTES } from "../../src/kit/files.js";
 import { isMarkdown } from "./folder.js";
-import { readAccess } from "./front-matter.js";
+import { readAccess } from "./readers.js";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** One look at a file, so that its version, readers and text all come from the same bytes. */
 export class FileSnapshot {
+  /** Up to its first "-" it follows the content alone, so that a moved file can be recognised. */
   readonly version: string;
   readonly modifiedAt: Date;
   readonly #path: string;
@@ -24,7 +25,9 @@ export class FileSnapshot {
     this.#path = path;
     this.#size = size;
     this.#bytes = isLarge ? undefined : readFileSync(path);
-    this.version = this.#bytes ? fingerprint(this.#bytes) : `${size}-${mtimeMs}-${ctimeMs}`;
+    this.version = this.#bytes
+      ? fingerprint(this.#bytes)
+      : `${fingerprintOfEnd(path, size)}-${mtimeMs}-${ctimeMs}`;
     this.modifiedAt = mtime;
   }
 
@@ -50,6 +53,20 @@ export class FileSnapshot {
   }
 
   access(): Access {
-    return isMarkdown(this.#path) ? readAccess(this.text()) : OPEN;
+    if (isMarkdown(this.#path)) return readAccess(this.text(), "markdown");
+    if (!/\.html?$/i.test(this.#path)) return OPEN;
+    return readAccess(withUnixNewlines(new TextDecoder().decode(this.bytes())), "html");
   }
+}
+
+/** A ZIP archive ends with the checksums of its parts, and a PDF with its id and offsets. */
+function fingerprintOfEnd(path: string, size: number): string {
+  const end = Buffer.alloc(Math.min(size, 4096));
+  const descriptor = openSync(path, "r");
+  try {
+    readSync(descriptor, end, { position: size - end.length });
+  } finally {
+    closeSync(descriptor);
+  }
+  return fingerprint(Buffer.concat([end, Buffer.from(String(size))]));
 }

@@ -1,5 +1,5 @@
-import { opendirSync, realpathSync, statSync } from "node:fs";
-import { join, sep } from "node:path";
+import { existsSync, opendirSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, sep } from "node:path";
 import { fdir } from "fdir";
 import { codeOf, KbError, messageOf } from "../../src/core/errors.js";
 import { isConvertible } from "../../src/kit/files.js";
@@ -48,6 +48,14 @@ export class Folder {
     } catch (error) {
       throw this.#unreadable(error);
     }
+  }
+
+  /** Whether the folder is an Obsidian vault, or lies in one. */
+  isVault(): boolean {
+    for (let path = this.path; path !== dirname(path); path = dirname(path)) {
+      if (existsSync(join(path, ".obsidian"))) return true;
+    }
+    return false;
   }
 
   /** Whether this file or folder is left out, with everything under it. */

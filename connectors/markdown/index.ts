@@ -1,10 +1,13 @@
 import { defineConnector } from "../../src/core/connector.js";
+import { folderRules } from "./folder-rules.js";
 import { optionsSchema } from "./options.js";
 
 export default defineConnector({
   options: optionsSchema,
   // A folder's own permissions are its `folders` and front matter, which always apply.
   inherit: true,
+  revision: 1,
+  folderRules,
   async create(options, context) {
     const { MarkdownConnector } = await import("./connector.js");
     return new MarkdownConnector(options, context);

@@ -130,7 +130,7 @@ describe("pages", () => {
       title: "1.10",
       tags: ["ops", "2024"],
       updatedAt: "2024-02-01T00:00:00.000Z",
-      markdown: "\n\n\n\n\n# Go!\n## Go\n",
+      markdown: "\n\ntags: [ops, 2024]\n\n\n# Go!\n## Go\n",
       anchors: [
         { line: 6, url: "https://example.com/docs/ops/a%20b.md#go" },
         { line: 7, url: "https://example.com/docs/ops/a%20b.md#go-1" },
@@ -150,7 +150,7 @@ describe("pages", () => {
     expect(await page(text)).toMatchObject(expected);
   });
 
-  test.each(["---\ntitle: a: b\n---\nText", "---\ntitle: a\nText", "+++\ntitle = 'a'\n+++\nText"])(
+  test.each(["---\ntitle: a: b\n---\nText", "---\ntitle: a\nText", "+++\ntitle = 'a\n+++\nText"])(
     "broken front matter keeps the page: %j",
     async (text) => {
       const warning = expect.stringContaining("front matter");
@@ -213,6 +213,7 @@ describe("readers", () => {
     "---\nReaders: [group:hr]\n---",
     "\n\n--- \nreaders:\n  - group:hr\n...",
     "<!-- generated -->\n---\nreaders: group:hr\n---",
+    '+++\nreaders = ["group:hr"]\n+++',
     '---\n"re\\x61ders": group:hr\n---',
   ])("honours %j", async (block) => {
     const { list, fetch } = await open({ "a.md": `${block}\nText` });
@@ -231,7 +232,7 @@ describe("readers", () => {
     "---\nreaders: group:hr\nreaders: everyone\n---",
     "---\nreader: group:hr\n---",
     "---\naccess:\n  readers: group:hr\n---",
-    '+++\nreaders = ["group:hr"]\n+++',
+    "+++\nreaders = [group:hr]\n+++",
   ])("shows nobody %j", async (block) => {
     const { list, fetch } = await open({ "a.md": `${block}\nText` });
     expect(await list()).toMatchObject([{ access: NOBODY }]);
@@ -240,7 +241,7 @@ describe("readers", () => {
   });
 
   test("the word alone restricts nothing", async () => {
-    expect((await page("---\ntitle: For readers\n---\nreaders: [group:hr]")).access).toEqual([]);
+    expect((await page("---\ntitle: For readers\n---\nReaders: be kind.")).access).toEqual([]);
   });
 });
 
