@@ -1,4 +1,4 @@
-// Writes kb.schema.json and docs/configuration.md from the schemas that check kb.yaml.
+// Writes kb.schema.json and the tables of keys in docs/ from the schemas that check kb.yaml.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { references } from "./support/reference.js";
