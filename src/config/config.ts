@@ -43,10 +43,14 @@ export interface Config extends Omit<Settings, "sources" | "rerank" | "workDir">
   sources: Source[];
 }
 
+/** A program's own connectors, by the `type` that names them. */
+type Connectors = ReadonlyMap<string, ConnectorDefinition>;
+
 /** `text` stands in for the content of the file. */
 export async function loadConfig(
   { config, dir }: ConfigOrigin = {},
   text?: string,
+  connectors?: Connectors,
 ): Promise<Config> {
   if (dir !== undefined && config !== undefined) {
     throw new UsageError("Use --dir or --config, not both.");
@@ -54,7 +58,16 @@ export async function loadConfig(
   if (dir !== undefined) return folderConfig(dir);
   const path = resolve(config ?? (process.env.KB_CONFIG || "kb.yaml"));
   const file = text === undefined ? await YamlFile.read(path) : new YamlFile(path, text);
-  return interpret(file, file.values(), { config: path }, dirname(path));
+  return interpret(file, file.values(), { config: path }, dirname(path), connectors);
+}
+
+/** From the values that a kb.yaml would hold. They are taken as they are, without `${NAME}`. */
+export function configFromObject(
+  values: object,
+  baseDir: string,
+  connectors?: Connectors,
+): Promise<Config> {
+  return interpret(new YamlFile("config", ""), values, {}, resolve(baseDir), connectors);
 }
 
 async function folderConfig(dir: string): Promise<Config> {
@@ -78,6 +91,7 @@ async function interpret(
   values: unknown,
   origin: ConfigOrigin,
   baseDir: string,
+  connectors?: Connectors,
 ): Promise<Config> {
   const settings = file.parse(configSchema, values);
   checkUsers(file, settings);
@@ -104,19 +118,26 @@ async function interpret(
     embedding: embedding.url ? embedding : { ...embedding, model: model(embedding.model) },
     rerank: rerank && { model: rerank === true ? DEFAULT_RERANKER : model(rerank.model) },
     http: { ...http, auditLog: http.auditLog && local(http.auditLog) },
-    sources: await loadSources(file, settings, baseDir),
+    sources: await loadSources(file, settings, baseDir, connectors),
   };
 }
 
-async function loadSources(file: YamlFile, settings: Settings, baseDir: string): Promise<Source[]> {
+async function loadSources(
+  file: YamlFile,
+  settings: Settings,
+  baseDir: string,
+  connectors?: Connectors,
+): Promise<Source[]> {
   const sources: Source[] = [];
   for (const [name, { type, readers, schedule, description, ...own }] of Object.entries(
     settings.sources,
   )) {
     const at = ["sources", name];
-    const definition = await loadConnector(type, baseDir).catch((error) => {
-      throw file.fault([...at, "type"], messageOf(error));
-    });
+    const definition =
+      connectors?.get(type) ??
+      (await loadConnector(type, baseDir).catch((error) => {
+        throw file.fault([...at, "type"], messageOf(error));
+      }));
     if (readers === "inherit" && definition.inherit !== true) {
       const reason = definition.inherit ?? `${type} cannot copy permissions. List the readers.`;
       throw file.fault([...at, "readers"], reason);

@@ -76,7 +76,8 @@ export class YamlFile {
 
   fault(path: Path, advice: string): UsageError {
     const key = path.length > 0 ? `${path.join(".")}: ` : "";
-    return new UsageError(`${this.#name}, line ${this.#lineOf(path)}: ${key}${advice}`);
+    const line = this.text ? `, line ${this.#lineOf(path)}` : "";
+    return new UsageError(`${this.#name}${line}: ${key}${advice}`);
   }
 
   #expand(value: unknown, path: Path): unknown {
