@@ -1,4 +1,4 @@
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { KbError, messageOf, UsageError } from "../core/errors.js";
 import { VERSION } from "../core/version.js";
 import { LOG_LEVELS, printable } from "./terminal.js";
@@ -88,6 +88,9 @@ function createProgram(): Command {
     "the most rows in each list (default: 20)",
     wholeNumber,
   );
+  command("models", "prepare models for a machine with no internet", () => import("./models.js"))
+    .addArgument(new Argument("<action>", "download and check").choices(["pull"]))
+    .argument("[model...]", "hub names (default: the configured models)");
   command("token", "make a bearer token and its hash", () => import("./token.js"));
   return program;
 }

@@ -4,30 +4,77 @@ import { text, webAddress } from "./values.js";
 export const DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2";
 export const DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2";
 
+const ADDRESS =
+  "The address of an OpenAI-compatible API, up to /v1. It may end in a query, such as Azure's ?api-version=.";
+const apiKey = text
+  .optional()
+  .describe(
+    "The endpoint's key. It is sent as a bearer token, or in the api-key header if the address has ?api-version=.",
+  );
+
 export const embedding = z.strictObject({
-  model: text.default(DEFAULT_EMBEDDER).describe("A hub name, a folder, or the endpoint's model."),
-  url: webAddress.optional().describe("An OpenAI-compatible endpoint, up to /v1. Text goes to it."),
-  apiKey: text.optional().describe("The endpoint's key."),
-  dimensions: z.int().positive().optional().describe("Checked against every vector."),
-  maxTokens: z.int().min(64).optional().describe("The most that the model reads of a passage."),
-  pooling: z.enum(["mean", "cls"]).optional().describe("Taken from the model's files or name."),
-  queryPrefix: z.string().optional().describe("Known for e5, bge, nomic, arctic and mxbai models."),
-  passagePrefix: z.string().optional().describe("Known for the same models."),
+  model: text
+    .default(DEFAULT_EMBEDDER)
+    .describe(
+      "A name on the Hugging Face hub, optionally with @revision, or a folder. With url, the endpoint's name for the model.",
+    ),
+  url: webAddress.optional().describe(`${ADDRESS} Every passage and question is sent to it.`),
+  apiKey,
+  dimensions: z
+    .int()
+    .positive()
+    .optional()
+    .describe(
+      "The length of the model's vectors. It is detected if left out, and every vector is checked against it.",
+    ),
+  maxTokens: z
+    .int()
+    .min(64)
+    .optional()
+    .describe(
+      "The size of the longest passage, in tokens. If left out, it is taken from the model, up to 512.",
+    ),
+  pooling: z
+    .enum(["mean", "cls", "last"])
+    .optional()
+    .describe(
+      "How a local model's token vectors become one: their mean, the first or the last. If left out, it is taken from the model's files or name.",
+    ),
+  queryPrefix: z
+    .string()
+    .optional()
+    .describe(
+      "Text to put before each question. If left out, it is taken from the model's files or name.",
+    ),
+  passagePrefix: z
+    .string()
+    .optional()
+    .describe(
+      "Text to put before each passage. If left out, it is taken from the model's files or name.",
+    ),
   multilingual: z
     .boolean()
     .optional()
     .describe(
-      "Whether it reads scripts other than Latin. Taken from a local model's vocabulary; assumed for an endpoint.",
+      "Whether the model reads scripts other than Latin. It is taken from a local model's vocabulary, and assumed for an endpoint.",
     ),
 });
 
 export const rerank = z.strictObject({
-  model: text.default(DEFAULT_RERANKER).describe("A cross-encoder: a hub name or a folder."),
+  model: text
+    .default(DEFAULT_RERANKER)
+    .describe(
+      "A cross-encoder: a name on the Hugging Face hub, optionally with @revision, or a folder.",
+    ),
 });
 
 export const answer = z.strictObject({
-  url: webAddress.describe("An OpenAI-compatible endpoint, up to /v1. Passages go to it."),
+  url: webAddress.describe(`${ADDRESS} The question and the passages found are sent to it.`),
   model: text.describe("The endpoint's name for the model."),
-  apiKey: text.optional().describe("The endpoint's key."),
-  timeoutSeconds: z.number().positive().default(25).describe("Then the quoted answer is given."),
+  apiKey,
+  timeoutSeconds: z
+    .number()
+    .positive()
+    .default(25)
+    .describe("How long to wait for a written answer before giving the quoted one."),
 });

@@ -1,16 +1,25 @@
+import { isAbsolute } from "node:path";
 import { KbError } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
-import type { EmbeddingChoice, EmbeddingProfile } from "../core/recipe.js";
-import { Endpoint } from "./endpoint.js";
-import { fetchModel, type ModelFolder } from "./hub.js";
+import type { EmbeddingProfile } from "../core/recipe.js";
+import type { Breaker } from "./breaker.js";
+import { sha256Of } from "./cache/file-facts.js";
+import { checked, embedAt, embedEachAt, PATIENCE } from "./embedding-endpoint.js";
+import { Endpoint, EndpointError, withoutQuery } from "./endpoint.js";
+import { fetchModel, type Model } from "./hub.js";
 import type { InferencePool, Purpose } from "./inference.js";
 import { WordTokenizer } from "./tokenizer.js";
 
-const ENDPOINT_BATCH = 32;
+/** How long a search waits for an endpoint: for its question, and for the sentences to quote from. */
+const WAIT_MS = { queries: 4000, passages: 10_000 };
+/** These are about one request, and say nothing of the endpoint's health. */
+const BAD_REQUEST = [400, 413, 422];
 
 export interface EmbedderOptions {
   pool: InferencePool;
   purpose: Purpose;
+  /** The configured address of the endpoint, whose query the profile leaves out. */
+  url?: string;
   apiKey?: string;
   log: Logger;
 }
@@ -19,24 +28,30 @@ export interface EmbedderOptions {
 export class Embedder {
   readonly profile: EmbeddingProfile;
   readonly #options: EmbedderOptions;
-  readonly #backend: Endpoint | ModelFolder;
+  readonly #backend: Endpoint | Model;
+  readonly #breaker: Breaker | undefined;
   #tokenizer: WordTokenizer | undefined;
 
   private constructor(
     profile: EmbeddingProfile,
     options: EmbedderOptions,
-    backend: Endpoint | ModelFolder,
+    backend: Endpoint | Model,
+    breaker?: Breaker,
   ) {
     this.profile = profile;
     this.#options = options;
     this.#backend = backend;
+    this.#breaker = breaker;
   }
 
   static async open(profile: EmbeddingProfile, options: EmbedderOptions): Promise<Embedder> {
-    const backend = profile.url
-      ? embeddingEndpoint(profile.url, options.apiKey, options.purpose)
-      : await fetchModel(profile.model, options.log);
-    return new Embedder(profile, options, backend);
+    const { url = profile.url, apiKey, purpose, log } = options;
+    if (!profile.url) return new Embedder(profile, options, await modelOf(profile, log));
+    if (!url || withoutQuery(url) !== profile.url) throw otherEndpoint(profile);
+    const endpoint = new Endpoint({ url, apiKey, ...PATIENCE[purpose] });
+    if (purpose === "indexing") return new Embedder(profile, options, endpoint);
+    const { Breaker } = await import("./breaker.js");
+    return new Embedder(profile, options, endpoint, new Breaker(profile.url, isOutage));
   }
 
   /** The most tokens that a passage may have, after the model's prefix. */
@@ -52,75 +67,73 @@ export class Embedder {
   }
 
   queries(texts: string[], signal?: AbortSignal): Promise<Float32Array[]> {
-    return this.#embed(
-      texts.map((text) => this.profile.queryPrefix + text),
-      signal,
-    );
+    const prefixed = texts.map((text) => this.profile.queryPrefix + text);
+    return this.#embed(prefixed, WAIT_MS.queries, signal);
   }
 
   passages(texts: string[], signal?: AbortSignal): Promise<Float32Array[]> {
-    return this.#embed(
-      texts.map((text) => this.profile.passagePrefix + text),
-      signal,
-    );
+    const prefixed = texts.map((text) => this.profile.passagePrefix + text);
+    return this.#embed(prefixed, WAIT_MS.passages, signal);
   }
 
-  async #embed(texts: string[], signal?: AbortSignal): Promise<Float32Array[]> {
-    const model = this.#backend;
-    if (model instanceof Endpoint) return embedAtEndpoint(model, this.profile, texts, signal);
-    const { maxTokens, pooling } = this.profile;
-    const task = { kind: "embed", model, texts, maxTokens, pooling } as const;
-    return checked(await this.#options.pool.run<Float32Array>(task, signal), this.profile);
+  /** Like `passages`, but a text that an endpoint refuses gives that refusal and fails no other. */
+  passagesOrRefusals(
+    texts: string[],
+    signal?: AbortSignal,
+  ): Promise<(Float32Array | EndpointError)[]> {
+    if (!(this.#backend instanceof Endpoint)) return this.passages(texts, signal);
+    const prefixed = texts.map((text) => this.profile.passagePrefix + text);
+    return embedEachAt(this.#backend, this.profile, prefixed, signal);
+  }
+
+  async #embed(texts: string[], waitMs: number, signal?: AbortSignal): Promise<Float32Array[]> {
+    const { profile } = this;
+    const { pool, log } = this.#options;
+    const backend = this.#backend;
+    if (backend instanceof Endpoint) {
+      const request = (stop?: AbortSignal): Promise<Float32Array[]> =>
+        embedAt(
+          backend,
+          profile,
+          texts,
+          AbortSignal.any(stop ? [stop, pool.closed] : [pool.closed]),
+        );
+      return this.#breaker ? this.#breaker.call(request, waitMs, signal) : request(signal);
+    }
+    const { maxTokens, pooling } = profile;
+    const task = { kind: "embed", model: backend, texts, maxTokens, pooling } as const;
+    return checked(await pool.run<Float32Array>(task, log, signal), profile);
   }
 }
 
-export function embeddingEndpoint(
-  url: string,
-  apiKey: string | undefined,
-  purpose: Purpose,
-): Endpoint {
-  const patience =
-    purpose === "indexing" ? { timeoutMs: 120_000, retries: 4 } : { timeoutMs: 10_000, retries: 1 };
-  return new Endpoint({ url, apiKey, ...patience });
+export function otherEndpoint({ url }: EmbeddingProfile): KbError {
+  return new KbError(
+    `The index was made at ${url}. Questions go there only if embedding.url says so.`,
+  );
 }
 
-export async function embedAtEndpoint(
-  endpoint: Endpoint,
-  choice: EmbeddingChoice,
-  texts: string[],
-  signal?: AbortSignal,
-): Promise<Float32Array[]> {
-  type Reply = { data?: { index: number; embedding: number[] }[] };
-  const vectors: Float32Array[] = [];
-  for (let start = 0; start < texts.length; start += ENDPOINT_BATCH) {
-    const input = texts.slice(start, start + ENDPOINT_BATCH);
-    const { data } = await endpoint.post<Reply>(
-      "embeddings",
-      { model: choice.model, input },
-      signal,
-    );
-    if (data?.length !== input.length || !data.every((row) => Array.isArray(row.embedding))) {
-      throw new KbError("The embedding endpoint did not return one vector a text. Check its url.");
-    }
-    for (const { embedding } of data.toSorted((a, b) => a.index - b.index)) {
-      const length = Math.hypot(...embedding);
-      vectors.push(Float32Array.from(embedding, (value) => value / length));
-    }
-  }
-  return checked(vectors, choice);
+function isOutage(error: Error): boolean {
+  if (error instanceof EndpointError) return !BAD_REQUEST.includes(error.status);
+  return error instanceof KbError;
 }
 
-/** LanceDB would pad a short vector with zeros and say nothing. */
-function checked(vectors: Float32Array[], { model, dimensions }: EmbeddingChoice): Float32Array[] {
-  for (const vector of vectors) {
-    if (dimensions !== undefined && vector.length !== dimensions) {
-      throw new KbError(
-        `${model} gave a vector of ${vector.length} dimensions where ${dimensions} were expected. ` +
-          "If the model has changed, set embedding.dimensions to match and run kb sync.",
-      );
-    }
-    if (!vector.every(Number.isFinite))
-      throw new KbError(`${model} gave an empty or invalid vector.`);
-  }
-  return vectors;
+/** The weights that made the index, and no others. */
+async function modelOf(
+  { model: name, weights, revision }: EmbeddingProfile,
+  log: Logger,
+): Promise<Model> {
+  // Version 0.1 recorded no hash for a hub model, and left data files out of a folder's.
+  const fits = async (model: Model): Promise<boolean> =>
+    !weights || weights === model.hash || weights === (await sha256Of(model.weights));
+
+  const current = await fetchModel(name, log);
+  if (await fits(current)) return current;
+  if (isAbsolute(name))
+    throw new KbError(`${name} has changed since the index was made. Run kb sync.`);
+  const original = revision && (await fetchModel(`${name.split("@")[0]}@${revision}`, log));
+  if (original && (await fits(original))) return original;
+  throw new KbError(
+    `The weights in ${current.folder} are not those that made the index. Copy that folder from ` +
+      "the machine that made it, or run kb sync --rebuild to index with these.",
+  );
 }

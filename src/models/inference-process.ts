@@ -1,14 +1,48 @@
 // A child process that runs models, so that they never block the parent's event loop.
-import { messageOf } from "../core/errors.js";
-import { Encoder } from "./encoder.js";
-import type { InferenceReply, InferenceTask } from "./inference.js";
+import { existsSync } from "node:fs";
+import { KbError, messageOf } from "../core/errors.js";
+import { weightsHash } from "./cache/folder.js";
+import { onnxFile } from "./converter/convert.js";
+import type { Model } from "./hub.js";
+import { Encoder } from "./runtime/encoder.js";
+import { builtInSession, type Runtime } from "./runtime/session.js";
+import { transformersSession } from "./runtime/transformers.js";
+import type { InferenceReply, InferenceTask } from "./tasks.js";
+import { WordTokenizer } from "./tokenizer.js";
 
 const threads = Number(process.argv[2]);
+const runtime = process.argv[3] as Runtime;
 const encoders = new Map<string, Encoder>();
 
-async function perform(task: InferenceTask): Promise<unknown[]> {
-  const encoder = encoders.get(task.model.weights) ?? (await Encoder.load(task.model, threads));
-  encoders.set(task.model.weights, encoder);
+class UnsupportedError extends KbError {}
+
+async function load(model: Model): Promise<Encoder> {
+  const file = await onnxFile(model);
+  const tokenizer = new WordTokenizer(model.folder);
+  try {
+    const session =
+      runtime === "built-in"
+        ? await builtInSession(file, threads)
+        : await transformersSession(model.folder, file, threads);
+    const encoder = new Encoder(session, tokenizer);
+    await encoder.check();
+    return encoder;
+  } catch (error) {
+    throw new UnsupportedError(messageOf(error));
+  }
+}
+
+async function perform(task: InferenceTask): Promise<InferenceReply> {
+  const { model } = task;
+  const key = `${model.folder} ${model.hash}`;
+  let encoder = encoders.get(key);
+  if (!encoder) {
+    // A server may start this process days after it checked the files.
+    const isSame = existsSync(model.weights) && (await weightsHash(model)) === model.hash;
+    if (!isSame) return { fault: "changed", error: "Its files have changed." };
+    encoder = await load(model);
+    encoders.set(key, encoder);
+  }
   const results: unknown[] = [];
   for (const text of task.texts) {
     const result =
@@ -17,13 +51,15 @@ async function perform(task: InferenceTask): Promise<unknown[]> {
         : await encoder.judge(task.query, text, task.maxTokens);
     results.push(result);
   }
-  return results;
+  return { results };
 }
 
 process.on("message", async (task: InferenceTask) => {
-  const reply: InferenceReply = await perform(task).then(
-    (results) => ({ results }),
-    (error) => ({ error: messageOf(error) }),
+  const reply = await perform(task).catch(
+    (error): InferenceReply => ({
+      fault: error instanceof UnsupportedError ? "unsupported" : "failed",
+      error: messageOf(error),
+    }),
   );
   process.send?.(reply, (error: Error | null) => error && process.exit());
 });

@@ -1,16 +1,12 @@
-import { type ChildProcess, fork } from "node:child_process";
-import { createRequire } from "node:module";
-import { availableParallelism, constants, setPriority } from "node:os";
+import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
 import { KbError } from "../core/errors.js";
-import type { ModelFolder } from "./hub.js";
-
-export type InferenceTask = { model: ModelFolder; texts: string[] } & (
-  | { kind: "embed"; maxTokens: number; pooling: "mean" | "cls" }
-  | { kind: "judge"; maxTokens: number; query: string }
-);
-
-export type InferenceReply = { results: unknown[] } | { error: string };
+import type { Logger } from "../core/log.js";
+import { fetchModel } from "./hub.js";
+import { ModelProcesses } from "./model-processes.js";
+import type { Runtime } from "./runtime/session.js";
+import { findTransformers, INSTALL_COMMAND } from "./runtime/transformers.js";
+import type { InferenceReply, InferenceTask } from "./tasks.js";
 
 export type Purpose = "questions" | "indexing";
 
@@ -26,98 +22,83 @@ function processCount(purpose: Purpose): number {
   return cores < 8 ? Math.min(cores, 4) : Math.min(cores >> 1, 16);
 }
 
-/**
- * Child processes that run models, started when first needed. Processes rather than threads,
- * because the runtime can abort on a bad model, and cannot be loaded again once a thread has ended.
- */
+/** Shares work out among processes that run models, on whichever runtime can run each model. */
 export class InferencePool {
   readonly size: number;
-  readonly #background: boolean;
   readonly #queue: PQueue;
-  readonly #running = new Set<ChildProcess>();
-  #idle: ChildProcess[] = [];
+  /** Apart, because one process cannot safely load two versions of the runtime's library. */
+  readonly #processes: Record<Runtime, ModelProcesses>;
+  /** Hashes of the models that the built-in runtime has refused. */
+  readonly #needTransformers = new Set<string>();
+  #closing = new AbortController();
 
   constructor(purpose: Purpose, { background = false }: PoolOptions = {}) {
-    this.#background = background;
     this.size = processCount(purpose);
     this.#queue = new PQueue({ concurrency: this.size });
+    // Single threads waste no time waiting for each other, so more are used only on large machines.
+    const threads = Math.min(4, Math.floor(availableParallelism() / this.size));
+    this.#processes = {
+      "built-in": new ModelProcesses("built-in", threads, background),
+      "transformers.js": new ModelProcesses("transformers.js", threads, background),
+    };
+  }
+
+  /** Aborts when the pool is next closed. */
+  get closed(): AbortSignal {
+    return this.#closing.signal;
   }
 
   /**
    * One result a text. The texts are shared out among the processes. Once `signal` aborts, the
    * shares that have not begun are dropped.
    */
-  async run<Result>(task: InferenceTask, signal?: AbortSignal): Promise<Result[]> {
+  async run<Result>(task: InferenceTask, log: Logger, signal?: AbortSignal): Promise<Result[]> {
+    const { closed } = this;
     // The queue is not given the signal: it would free the place of a process that is still busy.
-    const send = (part: InferenceTask): Promise<unknown[]> => {
+    const begin = (part: InferenceTask): Promise<unknown[]> => {
       signal?.throwIfAborted();
-      return this.#send(part);
+      closed.throwIfAborted();
+      return this.#perform(part, log);
     };
     const share = Math.min(16, Math.ceil(task.texts.length / this.size));
     const parts: Promise<unknown[]>[] = [];
     for (let start = 0; start < task.texts.length; start += share) {
       const part = { ...task, texts: task.texts.slice(start, start + share) };
-      parts.push(this.#queue.add(() => send(part)));
+      parts.push(this.#queue.add(() => begin(part)));
     }
     return (await Promise.all(parts)).flat() as Result[];
   }
 
   /** Frees the models' memory. The pool starts again if it is used again. */
   close(): void {
-    for (const child of this.#running) child.kill("SIGKILL");
-    this.#running.clear();
-    this.#idle = [];
+    this.#closing.abort(new KbError("The models have been closed."));
+    this.#closing = new AbortController();
+    for (const processes of Object.values(this.#processes)) processes.close();
   }
 
-  #send(task: InferenceTask): Promise<unknown[]> {
-    const child = this.#idle.pop() ?? this.#start();
-    return new Promise((resolve, reject) => {
-      const ended = (cause: unknown): void => {
-        const how = cause ?? child.signalCode;
-        reject(
-          new KbError(`The process running ${task.model.folder} ended (${how}). Run kb doctor.`),
-        );
-      };
-      child.once("exit", ended).once("error", ended);
-      child.once("message", (reply: InferenceReply) => {
-        child.off("exit", ended).off("error", ended);
-        keepAlive(child, false);
-        if (this.#running.has(child)) this.#idle.push(child);
-        if ("results" in reply) resolve(reply.results);
-        else reject(new KbError(`The model in ${task.model.folder} failed: ${reply.error}`));
-      });
-      keepAlive(child, true);
-      child.send(task);
-    });
-  }
-
-  #start(): ChildProcess {
-    // Single threads waste no time waiting for each other, so more are used only on large machines.
-    const threads = Math.min(4, Math.floor(availableParallelism() / this.size));
-    const child = fork(
-      createRequire(import.meta.url).resolve("#inference-process"),
-      [`${threads}`],
-      {
-        serialization: "advanced",
-        stdio: ["ignore", "ignore", "inherit", "ipc"],
-        execArgv: ["--max-semi-space-size=2"],
-        // Node parses these certificates as it starts, and a model opens no connection.
-        env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
-      },
-    );
-    if (this.#background && child.pid) {
-      setPriority(child.pid, constants.priority.PRIORITY_LOW);
+  async #perform(task: InferenceTask, log: Logger): Promise<unknown[]> {
+    let reply = await this.#send(task);
+    if (reply.fault === "changed") {
+      await fetchModel(task.model.name, log);
+      reply = await this.#send(task);
     }
-    this.#running.add(child);
-    child.once("exit", () => {
-      this.#running.delete(child);
-      this.#idle = this.#idle.filter((other) => other !== child);
-    });
-    return child;
+    if (reply.fault) throw new KbError(`The model in ${task.model.folder} failed: ${reply.error}`);
+    return reply.results;
   }
-}
 
-/** An idle model does not keep a program from ending. */
-function keepAlive(child: ChildProcess, busy: boolean): void {
-  for (const handle of [child, child.channel]) busy ? handle?.ref() : handle?.unref();
+  async #send(task: InferenceTask): Promise<InferenceReply> {
+    const { name, hash } = task.model;
+    if (!this.#needTransformers.has(hash)) {
+      const reply = await this.#processes["built-in"].send(task);
+      if (reply.fault !== "unsupported") return reply;
+      if (!findTransformers()) {
+        throw new KbError(
+          `The built-in runtime cannot run ${name} (${reply.error.trim()}). Transformers.js runs newer ` +
+            `models. Install it beside kb-mcp, with --global if kb-mcp is global: ${INSTALL_COMMAND}`,
+        );
+      }
+      this.#needTransformers.add(hash);
+    }
+    return this.#processes["transformers.js"].send(task);
+  }
 }

@@ -2,12 +2,16 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { KbError, messageOf } from "../core/errors.js";
 
-/** The fields of a model's config.json that matter here. DistilBERT has its own names. */
+/** The fields of a model's config.json that matter here. Some families have their own names. */
 export interface ModelConfig {
   model_type: string;
+  /** The model that this one was exported from. */
+  _name_or_path?: string;
   architectures?: string[];
   hidden_size?: number;
   dim?: number;
+  n_embd?: number;
+  d_model?: number;
   num_hidden_layers?: number;
   n_layers?: number;
   num_attention_heads?: number;

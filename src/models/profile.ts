@@ -1,29 +1,28 @@
-import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
 import { isAbsolute } from "node:path";
-import { pipeline } from "node:stream/promises";
 import type { Logger } from "../core/log.js";
-import type { EmbeddingChoice, EmbeddingProfile } from "../core/recipe.js";
+import type { EmbeddingChoice, EmbeddingProfile, Pooling } from "../core/recipe.js";
 import type { ScriptSupport } from "../core/scripts.js";
-import { embedAtEndpoint, embeddingEndpoint } from "./embedder.js";
-import { fetchModel, findModel } from "./hub.js";
+import { findModel, weightsHash } from "./cache/folder.js";
+import { manifestOf, PINNED } from "./cache/manifest.js";
+import { describeOnnx } from "./cache/onnx-file.js";
+import {
+  conventionsOf,
+  guessPooling,
+  POOLED_OUTPUT,
+  poolingIn,
+  prefixesIn,
+} from "./conventions.js";
+import { measureDimensions } from "./embedding-endpoint.js";
+import { withoutQuery } from "./endpoint.js";
+import { fetchModel } from "./hub.js";
 import { type ModelConfig, readModelFile } from "./model-files.js";
 import { WordTokenizer } from "./tokenizer.js";
 
-type Conventions = Pick<EmbeddingProfile, "queryPrefix" | "passagePrefix" | "pooling">;
+/** Passages are cut to this size at most, though current models read whole pages. */
+const LONGEST_PASSAGE = 512;
 
-const PLAIN: Conventions = { queryPrefix: "", passagePrefix: "", pooling: "mean" };
-
-/** What model cards prescribe and model files do not say. */
-const CONVENTIONS: [RegExp, Partial<Conventions>][] = [
-  [/\be5-(small|base|large)/i, { queryPrefix: "query: ", passagePrefix: "passage: " }],
-  [/nomic-embed-text/i, { queryPrefix: "search_query: ", passagePrefix: "search_document: " }],
-  [
-    /bge-\w+-en|arctic-embed-\w+$|mxbai-embed/i,
-    { queryPrefix: "Represent this sentence for searching relevant passages: ", pooling: "cls" },
-  ],
-  [/\bbge-/i, { pooling: "cls" }],
-];
+type Detected = Pick<EmbeddingProfile, "dimensions" | "maxTokens" | "scripts"> &
+  Partial<EmbeddingProfile>;
 
 /** Fills in what the choice leaves open. Downloads the model, or asks the endpoint once. */
 export async function profileOf(
@@ -32,47 +31,67 @@ export async function profileOf(
   log: Logger,
 ): Promise<EmbeddingProfile> {
   const { multilingual, url, ...stated } = choice;
-  const conventions = CONVENTIONS.find(([name]) => name.test(choice.model))?.[1];
-  const found = url ? await askEndpoint(url, choice, apiKey) : await readFolder(choice.model, log);
+  const found = url ? await askEndpoint(url, choice, apiKey) : await readFolder(choice, log);
   const declared: ScriptSupport = multilingual ? "any" : ["Latin"];
-  const scripts = multilingual === undefined ? found.scripts : declared;
-  return { ...PLAIN, ...conventions, ...found, ...stated, url, scripts };
+  return {
+    queryPrefix: "",
+    passagePrefix: "",
+    pooling: "mean",
+    ...found,
+    ...stated,
+    url: url && withoutQuery(url),
+    scripts: multilingual === undefined ? found.scripts : declared,
+  };
 }
-
-type Detected = Pick<EmbeddingProfile, "dimensions" | "maxTokens" | "scripts" | "weights"> &
-  Partial<Conventions>;
 
 async function askEndpoint(
   url: string,
   choice: EmbeddingChoice,
   apiKey?: string,
 ): Promise<Detected> {
-  const [vector] = await embedAtEndpoint(embeddingEndpoint(url, apiKey, "indexing"), choice, ["a"]);
-  return { dimensions: vector?.length ?? 0, maxTokens: 512, scripts: "any" };
+  const dimensions = await measureDimensions({ url, apiKey }, choice);
+  return { ...conventionsOf(choice.model), dimensions, maxTokens: LONGEST_PASSAGE, scripts: "any" };
 }
 
-async function readFolder(model: string, log: Logger): Promise<Detected> {
-  const { folder } = await fetchModel(model, log);
+async function readFolder(choice: EmbeddingChoice, log: Logger): Promise<Detected> {
+  const { name, folder, weights, hash } = await fetchModel(choice.model, log);
   const config = readModelFile<ModelConfig>(folder, "config.json");
   const trained = readModelFile<{ max_seq_length?: number }>(folder, "sentence_bert_config.json");
-  const pooling = readModelFile<Record<string, boolean>>(folder, "1_Pooling/config.json");
+  const conventions = conventionsOf(name.replace(/@[^/]*$/, ""), config._name_or_path);
+  const graph = weights.endsWith(".onnx") ? await describeOnnx(weights) : null;
+  const pooled = graph?.outputs.find((output) => output.name === POOLED_OUTPUT);
+  const pooling: Pooling =
+    choice.pooling ??
+    (pooled ? "model" : poolingIn(folder, name)) ??
+    conventions.pooling ??
+    guessPooling(name, config, log);
+  const width = config.hidden_size ?? config.dim ?? config.n_embd ?? config.d_model ?? 0;
+  const revision =
+    PINNED.has(name) || isAbsolute(name) ? undefined : (await manifestOf(name))?.revision;
   return {
-    dimensions: config.hidden_size ?? config.dim ?? 0,
-    maxTokens: Math.min(trained.max_seq_length ?? 256, config.max_position_embeddings ?? 512),
+    ...conventions,
+    ...prefixesIn(folder),
+    pooling,
+    dimensions: (pooling === "model" ? pooled : graph?.outputs[0])?.width ?? width,
+    maxTokens: Math.min(
+      trained.max_seq_length ?? 256,
+      config.max_position_embeddings ?? Infinity,
+      LONGEST_PASSAGE,
+    ),
     scripts: new WordTokenizer(folder).scripts(),
-    weights: await weightsFingerprint({ model }),
-    ...(pooling.pooling_mode_cls_token ? { pooling: "cls" } : {}),
+    weights: hash,
+    ...(revision ? { revision } : {}),
   };
 }
 
-/** Only for a model in the user's own folder, whose files can change under the same name. */
+/**
+ * For a recipe's id, and only of a model in the user's own folder, whose files can change under the
+ * same name. A hub model is held to the hash in its profile. A file is hashed once for each change.
+ */
 export async function weightsFingerprint({
   model,
   url,
 }: EmbeddingChoice): Promise<string | undefined> {
   const found = !url && isAbsolute(model) && findModel(model);
-  if (!found) return undefined;
-  const hash = createHash("sha256");
-  await pipeline(createReadStream(found.weights), hash);
-  return hash.digest("hex");
+  return found ? weightsHash(found) : undefined;
 }

@@ -1,6 +1,6 @@
 import type { Logger } from "../core/log.js";
 import { canRead, type ScriptSupport, scriptsOf } from "../core/scripts.js";
-import { fetchModel, type ModelFolder } from "./hub.js";
+import { fetchModel, type Model } from "./hub.js";
 import type { InferencePool } from "./inference.js";
 import { readModelFile } from "./model-files.js";
 
@@ -9,12 +9,14 @@ const MAX_TOKENS = 320;
 
 /** A cross-encoder: it reads a question and a text together. */
 export class Reranker {
-  readonly #model: ModelFolder;
+  readonly #model: Model;
+  readonly #log: Logger;
   readonly #pool: InferencePool;
   readonly #scripts: ScriptSupport;
   readonly #vocabulary: Set<string>;
 
-  private constructor(model: ModelFolder, pool: InferencePool) {
+  private constructor(model: Model, pool: InferencePool, log: Logger) {
+    this.#log = log;
     this.#model = model;
     this.#pool = pool;
     type Definition = { model: { vocab: Record<string, number> | [string, number][] } };
@@ -25,7 +27,7 @@ export class Reranker {
   }
 
   static async open(model: string, pool: InferencePool, log: Logger): Promise<Reranker> {
-    return new Reranker(await fetchModel(model, log), pool);
+    return new Reranker(await fetchModel(model, log), pool, log);
   }
 
   reads(text: string): boolean {
@@ -46,6 +48,6 @@ export class Reranker {
       texts,
       maxTokens: MAX_TOKENS,
     } as const;
-    return this.#pool.run(task, signal);
+    return this.#pool.run(task, this.#log, signal);
   }
 }

@@ -10,6 +10,7 @@ export interface Encoding {
 }
 
 interface Definition {
+  model: { merges?: unknown };
   pre_tokenizer?: { type: string };
   added_tokens?: { content: string }[];
 }
@@ -20,30 +21,31 @@ const PARTS = /[A-Za-z0-9]+|./g;
 
 /**
  * A model's tokenizer, with a cache by word. WordPiece and SentencePiece never join across white
- * space, so the result is the same, and ten times as fast.
+ * space, so the result is the same, and ten times as fast. Byte-pair encoding has tokens for white
+ * space, so it is given whole texts.
  */
 export class WordTokenizer {
   readonly #tokenizer: Tokenizer;
   readonly #word: (word: string) => number[] = memoizeByWord((word) => {
     const parts = this.#cutsAtPunctuation && PLAIN_WORD.test(word) ? word.match(PARTS) : null;
     if (parts && parts.length > 1) return parts.flatMap(this.#word);
-    return this.#tokenizer.encode(this.#wordPrefix + word, { add_special_tokens: false }).ids;
+    return this.#uncached(word);
   });
   /** Then paths, URLs and words before a comma share the cached parts of others. */
   readonly #cutsAtPunctuation: boolean;
-  /** Byte-level vocabularies mark a word by the space before it. */
-  readonly #wordPrefix: string;
+  readonly #isBytePair: boolean;
 
   constructor(folder: string) {
     const definition = readModelFile<Definition>(folder, "tokenizer.json");
     this.#tokenizer = new Tokenizer(definition, readModelFile(folder, "tokenizer_config.json"));
-    this.#wordPrefix = definition.pre_tokenizer?.type === "ByteLevel" ? " " : "";
+    this.#isBytePair = definition.model.merges !== undefined;
     this.#cutsAtPunctuation =
       definition.pre_tokenizer?.type === "BertPreTokenizer" &&
       !definition.added_tokens?.some(({ content }) => PLAIN_WORD.test(content));
   }
 
   count(text: string): number {
+    if (this.#isBytePair) return this.#uncached(text).length;
     let total = 0;
     for (const word of text.match(/\S+/g) ?? []) total += this.#word(word).length;
     return total;
@@ -53,8 +55,8 @@ export class WordTokenizer {
   encode(maxTokens: number, first: string, second?: string): Encoding {
     // The library lays out two one-token texts, which are then swapped for the real ones.
     const [placeholder] = this.#word("a");
-    const frame = this.#tokenizer.encode(`${this.#wordPrefix}a`, {
-      text_pair: second === undefined ? null : `${this.#wordPrefix}a`,
+    const frame = this.#tokenizer.encode("a", {
+      text_pair: second === undefined ? null : "a",
       return_token_type_ids: true,
     });
     const texts = second === undefined ? [first] : [first, second];
@@ -76,6 +78,11 @@ export class WordTokenizer {
   }
 
   #ids(text: string): number[] {
+    if (this.#isBytePair) return this.#uncached(text);
     return (text.match(/\S+/g) ?? []).flatMap((word) => this.#word(word));
+  }
+
+  #uncached(text: string): number[] {
+    return text ? this.#tokenizer.encode(text, { add_special_tokens: false }).ids : [];
   }
 }

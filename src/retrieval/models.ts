@@ -2,9 +2,8 @@ import type { Config } from "../config/config.js";
 import { KbError, messageOf } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
 import type { EmbeddingProfile } from "../core/recipe.js";
-import { Embedder } from "../models/embedder.js";
+import { Embedder, otherEndpoint } from "../models/embedder.js";
 import { InferencePool } from "../models/inference.js";
-import { weightsFingerprint } from "../models/profile.js";
 import { Reranker } from "../models/reranker.js";
 import { Meaning } from "./meaning.js";
 
@@ -23,25 +22,21 @@ export class Models {
   }
 
   /** The model that made the index, whatever kb.yaml now says. */
-  meaning(profile: EmbeddingProfile): Promise<Meaning> {
-    return this.#once(JSON.stringify(profile), async () => {
-      const { url, apiKey } = this.#config.embedding;
-      if (profile.url !== undefined && profile.url !== url) {
-        throw new KbError(
-          `The index was made at ${profile.url}. Questions go there only if embedding.url says so.`,
-        );
-      }
-      const embedder = await Embedder.open(profile, {
-        pool: this.#pool,
-        purpose: "questions",
-        apiKey,
-        log: this.#log,
-      });
-      if (profile.weights !== (await weightsFingerprint(profile))) {
-        throw new KbError(`${profile.model} has changed since the index was made. Run kb sync.`);
-      }
-      return Meaning.measure(embedder);
-    });
+  async meaning(profile: EmbeddingProfile): Promise<Meaning> {
+    const { url, apiKey } = this.#config.embedding;
+    if (profile.url && !url) throw otherEndpoint(profile);
+    const key = JSON.stringify(profile);
+    const options = {
+      pool: this.#pool,
+      purpose: "questions",
+      url,
+      apiKey,
+      log: this.#log,
+    } as const;
+    // Kept even if measuring fails, so that an endpoint's failures are counted in one place.
+    const embedder = await this.#once(`embedder ${key}`, () => Embedder.open(profile, options));
+    const retryAfterMs = profile.url ? 0 : RETRY_AFTER_MS;
+    return this.#once(`meaning ${key}`, () => Meaning.measure(embedder), retryAfterMs);
   }
 
   /** Undefined if it is turned off. */
@@ -78,12 +73,16 @@ export class Models {
     this.#pool.close();
   }
 
-  #once<Model>(key: string, load: () => Promise<Model>): Promise<Model> {
+  #once<Model>(
+    key: string,
+    load: () => Promise<Model>,
+    retryAfterMs = RETRY_AFTER_MS,
+  ): Promise<Model> {
     let loading = this.#loading.get(key);
     if (!loading) {
       loading = load();
       this.#loading.set(key, loading);
-      loading.catch(() => setTimeout(() => this.#loading.delete(key), RETRY_AFTER_MS).unref());
+      loading.catch(() => setTimeout(() => this.#loading.delete(key), retryAfterMs).unref());
     }
     return loading as Promise<Model>;
   }

@@ -131,8 +131,8 @@ export class Syncer {
   #openEmbedder(profile: EmbeddingProfile): Promise<Embedder> {
     const key = JSON.stringify(profile);
     if (this.#embedder?.key === key) return this.#embedder.opening;
-    const { apiKey } = this.#config.embedding;
-    const options = { pool: this.#pool, purpose: "indexing", apiKey, log: this.#log } as const;
+    const { url, apiKey } = this.#config.embedding;
+    const options = { pool: this.#pool, purpose: "indexing", url, apiKey, log: this.#log } as const;
     const opening = Embedder.open(profile, options).catch((error) => {
       this.#embedder = undefined;
       throw error;

@@ -1,10 +1,10 @@
 import { DEFAULT_EMBEDDER, DEFAULT_RERANKER } from "../../src/config/model-schema.js";
 import { SILENT } from "../../src/core/log.js";
-import { onnxFile } from "../../src/models/convert.js";
+import { onnxFile } from "../../src/models/converter/convert.js";
 import { fetchModel } from "../../src/models/hub.js";
 
 /** Before any test, so that none of them waits for a download. */
 export async function setup() {
   for (const model of [DEFAULT_EMBEDDER, DEFAULT_RERANKER])
-    onnxFile(await fetchModel(model, SILENT));
+    await onnxFile(await fetchModel(model, SILENT));
 }

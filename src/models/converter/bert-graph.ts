@@ -1,49 +1,16 @@
-import { existsSync, mkdirSync, statSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
-import writeFileAtomic from "write-file-atomic";
-import { KbError } from "../core/errors.js";
-import { fingerprint } from "../core/hash.js";
-import { type ModelFolder, modelCache } from "./hub.js";
-import { type Layout, layoutOf } from "./layouts.js";
-import { type ModelConfig, readModelFile } from "./model-files.js";
+import type { ModelConfig } from "../model-files.js";
+import type { Layout } from "./layouts.js";
 import { OnnxGraph } from "./onnx-graph.js";
-import { Safetensors, type Tensor } from "./safetensors.js";
-
-const CONVERTER_VERSION = 1;
-
-/** The model as an ONNX file. Safetensors are converted once, into the cache. */
-export function onnxFile({ folder, weights }: ModelFolder): string {
-  if (weights.endsWith(".onnx")) return weights;
-  const { size, mtimeMs } = statSync(weights);
-  // A user's own folder may change, and is not ours to write to.
-  const target = relative(modelCache(), folder).startsWith("..")
-    ? join(modelCache(), ".converted", fingerprint(`${weights}${size}${mtimeMs}`))
-    : folder;
-  const file = join(target, `converted-v${CONVERTER_VERSION}.onnx`);
-  if (!existsSync(file)) {
-    const config = readModelFile<ModelConfig>(folder, "config.json");
-    const model = new BertGraph(config, new Safetensors(weights)).build();
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileAtomic.sync(file, Buffer.from(model.buffer, model.byteOffset, model.byteLength));
-  }
-  return file;
-}
+import type { Safetensors, Tensor } from "./safetensors.js";
 
 /** A BERT encoder for one unpadded text at a time, with 8-bit weights. */
-class BertGraph {
+export class BertGraph {
   readonly #graph = new OnnxGraph();
   readonly #config: ModelConfig;
   readonly #weights: Safetensors;
   readonly #layout: Layout;
 
-  constructor(config: ModelConfig, weights: Safetensors) {
-    const layout = layoutOf(config);
-    if (!layout) {
-      throw new KbError(
-        `This ${config.model_type} model comes only as safetensors, and only standard ` +
-          "BERT, RoBERTa and DistilBERT models can be converted. Use an ONNX export of it.",
-      );
-    }
+  constructor(config: ModelConfig, layout: Layout, weights: Safetensors) {
     this.#config = config;
     this.#weights = weights;
     this.#layout = layout;

@@ -1,4 +1,4 @@
-import type { ModelConfig } from "./model-files.js";
+import type { ModelConfig } from "../model-files.js";
 
 /** Where each family of BERT keeps its weights. */
 export type Layout = typeof BERT;
@@ -44,4 +44,11 @@ export function layoutOf(config: ModelConfig): Layout | undefined {
     (config.hidden_act ?? config.activation) === "gelu" &&
     (config.position_embedding_type ?? "absolute") === "absolute";
   return usual ? LAYOUTS.get(config.model_type) : undefined;
+}
+
+export function cannotConvert(model: string, type: string): string {
+  return (
+    `${model} is a ${type} model that comes only as safetensors, and only standard BERT, RoBERTa ` +
+    "and DistilBERT models can be converted. Use an ONNX export of it: docs/models.md says how."
+  );
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { KbError } from "../core/errors.js";
+import { open } from "node:fs/promises";
+import { KbError } from "../../core/errors.js";
 
 export interface Tensor {
   shape: number[];
@@ -20,7 +21,6 @@ export class Safetensors {
   constructor(path: string) {
     const file = readFileSync(path);
     const end = 8 + Number(file.readBigUInt64LE(0));
-    if (end > file.length) throw new KbError(`${path} is not a safetensors file. Fetch it again.`);
     this.#data = file.subarray(end);
     const header: Record<string, HeaderEntry> = JSON.parse(file.toString("utf8", 8, end));
     for (const [name, entry] of Object.entries(header)) {
@@ -41,6 +41,27 @@ export class Safetensors {
     if (!entry) throw new KbError(`The weights lack ${name}. Use a model that comes as ONNX.`);
     const { buffer } = new Uint8Array(this.#data.subarray(...entry.data_offsets));
     return { shape: entry.shape, values: toFloat32(buffer, entry.dtype) };
+  }
+}
+
+/** The format's own limit. */
+const LONGEST_HEADER = 100_000_000;
+
+/** Whether the file is as long as its header says. */
+export async function isWholeSafetensors(path: string): Promise<boolean> {
+  const file = await open(path);
+  try {
+    const { size } = await file.stat();
+    const length = Number((await file.read(Buffer.alloc(8), 0, 8, 0)).buffer.readBigUInt64LE());
+    if (length > Math.min(size, LONGEST_HEADER)) return false;
+    const { buffer } = await file.read(Buffer.alloc(length), 0, length, 8);
+    const entries = Object.values<Partial<HeaderEntry>>(JSON.parse(buffer.toString()));
+    return entries.every(({ data_offsets }) => 8 + length + (data_offsets?.[1] ?? 0) <= size);
+  } catch (error) {
+    if (error instanceof SyntaxError) return false;
+    throw error;
+  } finally {
+    await file.close();
   }
 }
 

@@ -1,0 +1,29 @@
+import { existsSync } from "node:fs";
+import { loadConfig } from "../config/config.js";
+import { DEFAULT_EMBEDDER, DEFAULT_RERANKER } from "../config/model-schema.js";
+import { onnxFile } from "../models/converter/convert.js";
+import { fetchModel, modelCache } from "../models/hub.js";
+import type { GlobalOptions } from "./options.js";
+import { print, terminalLog } from "./terminal.js";
+
+export async function run(options: GlobalOptions, _action: "pull", names: string[]): Promise<void> {
+  const log = terminalLog(options.logLevel);
+  const wanted = names.length > 0 ? names : await configuredModels(options);
+  if (wanted.length === 0) return print("kb.yaml uses no local model, so there is none to pull.");
+  for (const name of wanted) {
+    const model = await fetchModel(name, log);
+    // Converted now, so that the copy of the cache can be read-only.
+    await onnxFile(model);
+    print(`${name}: ready in ${model.folder}, weights ${model.hash.slice(0, 12)}`);
+  }
+  print(`For a machine with no internet, copy ${modelCache()} there and set KB_MODEL_DIR to it.`);
+}
+
+/** With no configuration at all, as when an image is built, the defaults. */
+async function configuredModels(options: GlobalOptions): Promise<string[]> {
+  const isConfigured =
+    options.config || options.dir || process.env.KB_CONFIG || existsSync("kb.yaml");
+  if (!isConfigured) return [DEFAULT_EMBEDDER, DEFAULT_RERANKER];
+  const { embedding, rerank } = await loadConfig(options);
+  return [...(embedding.url ? [] : [embedding.model]), ...(rerank ? [rerank.model] : [])];
+}
