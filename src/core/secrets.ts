@@ -1,27 +1,13 @@
-import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+import { findAssignments } from "./secrets/assignments.js";
+import { findInCommands } from "./secrets/commands.js";
+import { findInTables } from "./secrets/tables.js";
+import { findTokens } from "./secrets/tokens.js";
+import type { Span } from "./secrets/values.js";
 
-/** Credentials that secretlint's preset lacks or leaves off, this product's own among them. */
-const MORE_RULES: Record<string, RegExp> = {
-  "aws key id": /\b(?:AKIA|ASIA)(?![A-Z0-9]{9}EXAMPLE)[A-Z0-9]{16}\b/g,
-  "kb-mcp": /\bkbt_[\w-]{43}/g,
-  atlassian: /\bAT[AC]TT3[\w=-]{40,}/g,
-  notion: /\b(?:ntn|secret)_[A-Za-z0-9]{40,50}\b/g,
-  google: /\bAIza[\w-]{35}/g,
-  gitlab: /\bglpat-[\w.-]{20,}/g,
-  stripe: /\b[sr]k_live_[A-Za-z0-9]{20,}/g,
-  azure: /(?<=AccountKey=)[A-Za-z0-9+/]{86}==/g,
-  // Also when it is encrypted, quoted, or pasted without its last line.
-  privatekey:
-    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){40,16000}-----END [A-Z ]{1,40}-----|(?:[\s>]{1,40}[A-Za-z0-9+/=]{20,})+)/g,
-};
+const FINDERS = [findTokens, findInCommands, findAssignments, findInTables];
 
-// A page must not be able to switch masking off with a comment.
-const SCANNERS = rules.filter(({ meta }) => !meta.id.endsWith("filter-comments"));
-
-interface Report {
-  range: [number, number];
-  message: Record<string, unknown>;
-}
+/** Markdown lets a backslash stand before any punctuation, and converters put many there. */
+const ESCAPE = /\\([!-/:-@[-`{-~])/g;
 
 export interface Masked {
   text: string;
@@ -31,40 +17,40 @@ export interface Masked {
 
 /** Replaces recognisable credentials, and keeps every line where it was. */
 export function maskSecrets(text: string): Masked {
-  const found: { kind: string; range: [number, number] }[] = [];
-  for (const [kind, pattern] of Object.entries(MORE_RULES)) {
-    for (const { 0: match, index } of text.matchAll(pattern)) {
-      found.push({ kind, range: [index, index + match.length] });
-    }
-  }
-  // The rules are called directly: secretlint's runner keeps a profile of every call, without bound.
-  for (const scanner of SCANNERS) {
-    const kind = scanner.meta.id.replace("@secretlint/secretlint-rule-", "");
-    const context = {
-      createTranslator:
-        () =>
-        (_: string, values: Report["message"] = {}) =>
-          values,
-      report: (report: Report) => found.push({ kind, range: secretRange(text, kind, report) }),
-    };
-    scanner.create(context as never, {}).file?.({ content: text, ext: ".md" } as never);
-  }
-
+  const spans = findSecrets(text);
   let masked = "";
   let done = 0;
-  for (const { range } of found.sort((a, b) => a.range[0] - b.range[0])) {
-    if (range[1] <= done) continue;
-    const start = Math.max(range[0], done);
-    masked +=
-      text.slice(done, start) + text.slice(start, range[1]).replace(/\S[^\n]*/g, "[masked]");
-    done = range[1];
+  for (const { start, end } of spans) {
+    masked += text.slice(done, start) + text.slice(start, end).replace(/\S[^\n]*/g, "[masked]");
+    done = end;
   }
-  return { text: masked + text.slice(done), kinds: [...new Set(found.map(({ kind }) => kind))] };
+  return { text: masked + text.slice(done), kinds: [...new Set(spans.map(({ kind }) => kind))] };
 }
 
-/** The AWS rule reports the secret's length from the start of its label, and names the secret. */
-function secretRange(text: string, kind: string, { range, message }: Report): [number, number] {
-  if (kind !== "aws" || typeof message.KEY !== "string") return range;
-  const start = text.indexOf(message.KEY, range[0]);
-  return [start, start + message.KEY.length];
+/** Where the credentials are, in order. Spans that overlap are merged. */
+export function findSecrets(text: string): Span[] {
+  const unescaped = text.replace(ESCAPE, "$1");
+  const found = FINDERS.flatMap((find) => [...find(unescaped)]);
+  const spans: Span[] = [];
+  for (const span of found.sort((a, b) => a.start - b.start)) {
+    const last = spans.at(-1);
+    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
+    else spans.push(span);
+  }
+  return withEscapes(text, spans);
+}
+
+/** Moves ordered spans from the unescaped text to their places in the text as it was written. */
+function withEscapes(text: string, spans: Span[]): Span[] {
+  const escapes = text.matchAll(ESCAPE);
+  let next = escapes.next().value;
+  let passed = 0;
+  function place(position: number): number {
+    while (next && next.index < position + passed) {
+      passed += 1;
+      next = escapes.next().value;
+    }
+    return position + passed;
+  }
+  return spans.map(({ kind, start, end }) => ({ kind, start: place(start), end: place(end) }));
 }

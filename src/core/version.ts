@@ -6,4 +6,4 @@ export const VERSION: string = createRequire(import.meta.url)("kb-mcp/package.js
 export const CONVERSION_VERSION = 1;
 
 /** Raise it when the same text would be masked differently. Pages are read again. */
-export const MASKING_VERSION = 1;
+export const MASKING_VERSION = 2;
