@@ -31,7 +31,7 @@ export class KnowledgeBase {
   }
 
   static async open({ log = SILENT, ...origin }: OpenOptions): Promise<KnowledgeBase> {
-    return new KnowledgeBase(await loadConfig(origin), log);
+    return new KnowledgeBase(await loadConfig(origin, { uses: ["embedding", "answer"] }), log);
   }
 
   async sync(options?: SyncOptions): Promise<SyncReport> {

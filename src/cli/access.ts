@@ -4,7 +4,7 @@ import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";
 
 export async function run(options: ReadingOptions, document: string): Promise<void> {
-  const explanation = await withSearcher(options, (searcher, reader) =>
+  const explanation = await withSearcher({ ...options, uses: [] }, (searcher, reader) =>
     searcher.explainAccess(reader, document),
   );
   show(options, explanation, render);

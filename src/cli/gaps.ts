@@ -5,7 +5,7 @@ import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";
 
 export async function run(options: ReadingOptions & { limit?: number }): Promise<void> {
-  const gaps = await withSearcher(options, (searcher, reader) =>
+  const gaps = await withSearcher({ ...options, uses: ["embedding"] }, (searcher, reader) =>
     searcher.gaps(options.as === undefined ? OWNER : reader, options.limit),
   );
   show(options, gaps, render);

@@ -1,4 +1,5 @@
 import { loadConfig, readerNamed } from "../config/config.js";
+import type { Part } from "../config/variables.js";
 import type { Reader } from "../core/access.js";
 import { Searcher } from "../service/searcher.js";
 import type { ReadingOptions } from "./options.js";
@@ -6,10 +7,10 @@ import { terminalLog } from "./terminal.js";
 
 /** Runs a reading command. With --dir, the folder is synced first. */
 export async function withSearcher<Result>(
-  options: ReadingOptions & { readOnly?: boolean },
+  options: ReadingOptions & { readOnly?: boolean; uses?: Part[] },
   work: (searcher: Searcher, reader: Reader) => Promise<Result>,
 ): Promise<Result> {
-  const config = await loadConfig(options);
+  const config = await loadConfig(options, { uses: options.uses ?? ["embedding", "answer"] });
   const log = terminalLog(options.logLevel);
   if (options.dir !== undefined) {
     const { syncWithProgress } = await import("./sync.js");

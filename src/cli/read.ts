@@ -12,6 +12,8 @@ interface Options extends ReadingOptions {
 export async function run(options: Options, document: string): Promise<void> {
   const { fromLine: from_line, toLine: to_line, fromColumn: from_column } = options;
   const request = { document, from_line, to_line, from_column };
-  const result = await withSearcher(options, (searcher, reader) => searcher.read(reader, request));
+  const result = await withSearcher({ ...options, uses: [] }, (searcher, reader) =>
+    searcher.read(reader, request),
+  );
   show(options, result, (read) => renderRead(read, ["--from-line", "--from-column"]));
 }

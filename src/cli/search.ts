@@ -8,7 +8,7 @@ export async function run(
   words: string[],
 ): Promise<void> {
   const request = { query: words.join(" "), limit: options.limit, ...filtersOf(options) };
-  const result = await withSearcher(options, (searcher, reader) =>
+  const result = await withSearcher({ ...options, uses: ["embedding"] }, (searcher, reader) =>
     searcher.search(reader, request),
   );
   show(options, result, renderSearch);

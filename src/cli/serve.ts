@@ -1,8 +1,11 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Config, loadConfig, readerNamed } from "../config/config.js";
+import { LiveConfig } from "../config/live-config.js";
+import type { Part } from "../config/variables.js";
 import { messageOf, UsageError } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
+import type { Caller } from "../mcp/caller.js";
 import type { Searcher } from "../service/searcher.js";
 import type { GlobalOptions } from "./options.js";
 import { interruption, terminalLog } from "./terminal.js";
@@ -15,17 +18,24 @@ interface Options extends GlobalOptions {
 
 /** Time for the client's handshake, which loading the store would hold up. */
 const HANDSHAKE_MS = 250;
-const RETRY_MS = 10_000;
 
 export async function run(options: Options): Promise<void> {
-  const config = await loadConfig(options);
-  if (options.http === undefined) await serveOnStdio(config, options);
-  else await serveOnHttp(config, options, addressOf(options.http));
+  const live = new LiveConfig(await load(options), () => load(options));
+  if (options.http === undefined) await serveOnStdio(live, options);
+  else await serveOnHttp(live, options, addressOf(options.http));
   // A model's download or a stuck connection must not keep an orphan alive.
   process.stdout.write("", () => process.exit());
 }
 
-async function serveOnStdio(config: Config, options: Options): Promise<void> {
+async function load(options: Options): Promise<Config> {
+  const { http, readOnly = false } = options;
+  const uses: Part[] = ["embedding", "answer"];
+  if (http !== undefined) uses.push("server");
+  if (!readOnly) uses.push("sources");
+  return { ...(await loadConfig(options, { uses })), isReplica: http !== undefined && readOnly };
+}
+
+async function serveOnStdio(live: LiveConfig, options: Options): Promise<void> {
   const [{ serveStdio }, { createServer }] = await Promise.all([
     import("@modelcontextprotocol/server/stdio"),
     import("../mcp/server.js"),
@@ -36,22 +46,34 @@ async function serveOnStdio(config: Config, options: Options): Promise<void> {
   const stop = interruption();
   process.stdin.once("close", () => stop.abort()).once("end", () => stop.abort());
 
-  let opening: Promise<Searcher> | undefined;
-  const searcher = (): Promise<Searcher> => {
-    opening ??= openSearcher(config, options, log);
-    return opening;
+  let searcher: (() => Searcher) | undefined;
+  const caller: Caller = {
+    get reader() {
+      return readerNamed(live.current, options.as);
+    },
+    async searcher() {
+      const { liveSearcher } = await import("./live-searcher.js");
+      searcher ??= liveSearcher(live, { log, readOnly: options.readOnly });
+      return searcher();
+    },
+    log,
   };
-  const reader = readerNamed(config, options.as);
-  const server = serveStdio(() => createServer({ reader, searcher, log }), {
+  const server = serveStdio(() => createServer(caller), {
     onerror: (error) => log.warn({}, messageOf(error)),
   });
   await sleep(HANDSHAKE_MS);
-  if (!stop.signal.aborted) await untilStopped(config, options, await searcher(), log, stop.signal);
+  if (!stop.signal.aborted) {
+    await caller.searcher();
+    await Promise.all([
+      live.follow(log, stop.signal),
+      syncUnlessReadOnly(live, options, log, stop.signal),
+    ]);
+  }
   await server.close();
 }
 
 async function serveOnHttp(
-  config: Config,
+  live: LiveConfig,
   options: Options,
   address: { host: string; port: number },
 ): Promise<void> {
@@ -59,42 +81,40 @@ async function serveOnHttp(
   const { serverLog } = await import("../http/audit.js");
   const log = serverLog(options.logLevel);
   const { signal } = interruption();
-  const searcher = await openSearcher(config, options, log);
-  const local = readerNamed(config, options.as);
-  const readOnly = options.readOnly ?? false;
-  const server = await serveHttp({ config, searcher, log, local, readOnly, ...address });
+  const stopped = once(signal, "abort");
+  const { as, readOnly = false } = options;
+  const { liveSearcher } = await import("./live-searcher.js");
+  const searcher = liveSearcher(live, { log, readOnly });
+  const server = await serveHttp(live.current, {
+    searcher,
+    log,
+    as,
+    readOnly,
+    ...address,
+  });
+  // Starts to load the models.
+  searcher();
   log.info({ url: server.url }, `Listening on ${server.url}, with MCP at /mcp`);
-  const closed = once(signal, "abort").then(() => server.close());
-  await untilStopped(config, options, searcher, log, signal);
-  await closed;
+  await Promise.all([
+    stopped.then(server.close),
+    live.follow(log, signal, server.reconfigure),
+    syncUnlessReadOnly(live, options, log, signal),
+  ]);
   log.info({}, "Stopped");
 }
 
-async function openSearcher(config: Config, { readOnly }: Options, log: Logger): Promise<Searcher> {
-  const { Searcher } = await import("../service/searcher.js");
-  return new Searcher(config, { log, readOnly });
-}
-
-/** The work beside serving: loading the models, and keeping the index fresh. */
-async function untilStopped(
-  config: Config,
+/** Resolves once the signal has aborted. */
+async function syncUnlessReadOnly(
+  live: LiveConfig,
   { readOnly }: Options,
-  searcher: Searcher,
   log: Logger,
   signal: AbortSignal,
 ): Promise<void> {
-  searcher.warm().catch((error) => log.warn({}, messageOf(error)));
-  while (!signal.aborted) {
-    const stopped = once(signal, "abort");
-    if (readOnly || config.sources.length === 0) await stopped;
-    else {
-      const { keepFresh } = await import("../sync/triggers.js");
-      await keepFresh(config, log, signal).catch(async (error) => {
-        log.error({}, messageOf(error));
-        await Promise.race([stopped, sleep(RETRY_MS)]);
-      });
-    }
+  if (!readOnly) {
+    const { keepFresh } = await import("../sync/keep-fresh.js");
+    await keepFresh(live, log, signal);
   }
+  if (!signal.aborted) await once(signal, "abort");
 }
 
 function addressOf(text: string): { host: string; port: number } {

@@ -6,7 +6,7 @@ import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";
 
 export async function run(options: ReadingOptions): Promise<void> {
-  const status = await withSearcher(options, (searcher, reader) =>
+  const status = await withSearcher({ ...options, uses: [] }, (searcher, reader) =>
     searcher.status(options.as === undefined ? OWNER : reader),
   );
   show(options, status, render);

@@ -1,8 +1,9 @@
-import { type Config, loadConfig } from "../config/config.js";
+import { type Config, loadConfig, requireVariables } from "../config/config.js";
+import { LiveConfig } from "../config/live-config.js";
 import { KbError } from "../core/errors.js";
+import { keepFresh } from "../sync/keep-fresh.js";
 import { type SourceReport, type SyncReport, succeeded } from "../sync/report.js";
 import { Syncer } from "../sync/syncer.js";
-import { keepFresh } from "../sync/triggers.js";
 import { diagnosticLines } from "./diagnostics.js";
 import type { GlobalOptions } from "./options.js";
 import { ProgressDisplay } from "./progress.js";
@@ -18,7 +19,12 @@ interface Options extends GlobalOptions {
 }
 
 export async function run(options: Options): Promise<boolean> {
-  const config = await loadConfig(options);
+  const load = async (): Promise<Config> => {
+    const config = await loadConfig(options, { uses: ["embedding"] });
+    requireVariables(config.sources.filter(({ name }) => options.source?.includes(name) ?? true));
+    return config;
+  };
+  const config = await load();
   const { signal } = interruption();
   const report = await syncWithProgress(config, options, { ...options, signal });
   show(options, report, ({ sources }) => {
@@ -29,8 +35,11 @@ export async function run(options: Options): Promise<boolean> {
 
   const log = terminalLog(options.logLevel);
   log.info({}, "Watching folders and following schedules. Ctrl-C stops.");
-  const sources = config.sources.filter(({ name }) => options.source?.includes(name) ?? true);
-  await keepFresh({ ...config, sources }, log, signal, { background: false });
+  const live = new LiveConfig(config, load);
+  await Promise.all([
+    live.follow(log, signal),
+    keepFresh(live, log, signal, { background: false, only: options.source }),
+  ]);
   return true;
 }
 

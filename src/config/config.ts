@@ -2,55 +2,30 @@ import { existsSync } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, resolve } from "node:path";
-import { ANONYMOUS, foldName, type Principal, type Reader } from "../core/access.js";
-import type { ConnectorDefinition } from "../core/connector.js";
-import { messageOf, UsageError } from "../core/errors.js";
+import { ANONYMOUS, foldName, type Reader } from "../core/access.js";
+import { UsageError } from "../core/errors.js";
 import { fingerprint } from "../core/hash.js";
-import type { Logger } from "../core/log.js";
 import { cachePath } from "../core/paths.js";
-import { loadConnector } from "./connectors.js";
 import { DEFAULT_RERANKER } from "./model-schema.js";
 import { configSchema, type Settings } from "./schema.js";
+import { loadSources, type SourceContext } from "./sources.js";
+import type { Config, ConfigOrigin, Connectors, Source } from "./types.js";
+import { EVERY_PART, type Part, removeUnused } from "./variables.js";
 import { YamlFile } from "./yaml-file.js";
 
-/** Where the configuration comes from. With neither: KB_CONFIG, then ./kb.yaml. */
-export interface ConfigOrigin {
-  /** The path of a kb.yaml. */
-  config?: string;
-  /** A Markdown folder to serve with no configuration. */
-  dir?: string;
+export type { Config, ConfigOrigin, Source };
+
+export interface LoadOptions {
+  /** Stands in for the content of the file. */
+  text?: string;
+  /** The parts whose variables must be set. Left out: all of them. */
+  uses?: Part[];
+  connectors?: Connectors;
 }
 
-export interface Source {
-  name: string;
-  type: string;
-  /** Absent if kb.yaml does not say, which means everyone. */
-  readers?: "inherit" | Principal[];
-  schedule?: string;
-  description?: string;
-  definition: ConnectorDefinition;
-  options: unknown;
-}
-
-/** Checked settings, with absolute paths and loaded connectors. */
-export interface Config extends Omit<Settings, "sources" | "rerank" | "workDir"> {
-  origin: ConfigOrigin;
-  /** kb.yaml as it was read. */
-  text: string;
-  baseDir: string;
-  workDir: string;
-  rerank: false | { model: string };
-  sources: Source[];
-}
-
-/** A program's own connectors, by the `type` that names them. */
-type Connectors = ReadonlyMap<string, ConnectorDefinition>;
-
-/** `text` stands in for the content of the file. */
 export async function loadConfig(
   { config, dir }: ConfigOrigin = {},
-  text?: string,
-  connectors?: Connectors,
+  { text, uses = EVERY_PART, connectors }: LoadOptions = {},
 ): Promise<Config> {
   if (dir !== undefined && config !== undefined) {
     throw new UsageError("Use --dir or --config, not both.");
@@ -58,7 +33,9 @@ export async function loadConfig(
   if (dir !== undefined) return folderConfig(dir);
   const path = resolve(config ?? (process.env.KB_CONFIG || "kb.yaml"));
   const file = text === undefined ? await YamlFile.read(path) : new YamlFile(path, text);
-  return interpret(file, file.values(), { config: path }, dirname(path), connectors);
+  const { values, unset } = file.content();
+  removeUnused(values, unset, uses);
+  return interpret(file, values, { config: path }, dirname(path), { connectors, unset });
 }
 
 /** From the values that a kb.yaml would hold. They are taken as they are, without `${NAME}`. */
@@ -67,7 +44,7 @@ export function configFromObject(
   baseDir: string,
   connectors?: Connectors,
 ): Promise<Config> {
-  return interpret(new YamlFile("config", ""), values, {}, resolve(baseDir), connectors);
+  return interpret(new YamlFile("config", ""), values, {}, resolve(baseDir), { connectors });
 }
 
 async function folderConfig(dir: string): Promise<Config> {
@@ -91,7 +68,7 @@ async function interpret(
   values: unknown,
   origin: ConfigOrigin,
   baseDir: string,
-  connectors?: Connectors,
+  context: SourceContext = {},
 ): Promise<Config> {
   const settings = file.parse(configSchema, values);
   checkUsers(file, settings);
@@ -118,34 +95,8 @@ async function interpret(
     embedding: embedding.url ? embedding : { ...embedding, model: model(embedding.model) },
     rerank: rerank && { model: rerank === true ? DEFAULT_RERANKER : model(rerank.model) },
     http: { ...http, auditLog: http.auditLog && local(http.auditLog) },
-    sources: await loadSources(file, settings, baseDir, connectors),
+    sources: await loadSources(file, settings.sources, baseDir, context),
   };
-}
-
-async function loadSources(
-  file: YamlFile,
-  settings: Settings,
-  baseDir: string,
-  connectors?: Connectors,
-): Promise<Source[]> {
-  const sources: Source[] = [];
-  for (const [name, { type, readers, schedule, description, ...own }] of Object.entries(
-    settings.sources,
-  )) {
-    const at = ["sources", name];
-    const definition =
-      connectors?.get(type) ??
-      (await loadConnector(type, baseDir).catch((error) => {
-        throw file.fault([...at, "type"], messageOf(error));
-      }));
-    if (readers === "inherit" && definition.inherit !== true) {
-      const reason = definition.inherit ?? `${type} cannot copy permissions. List the readers.`;
-      throw file.fault([...at, "readers"], reason);
-    }
-    const options = file.parse(definition.options, own, at);
-    sources.push({ name, type, readers, schedule, description, definition, options });
-  }
-  return sources;
 }
 
 function checkUsers(file: YamlFile, { users, sources }: Settings): void {
@@ -193,10 +144,7 @@ export function readerNamed(
   return { name: foldName(name), groups, accounts: user?.accounts, operator };
 }
 
-/** The settings as the file now has them. A faulty edit must not stop syncs, and so revocations. */
-export function reloadConfig(lastGood: Config, log: Logger): Promise<Config> {
-  return loadConfig(lastGood.origin).catch((error) => {
-    log.error({}, `Syncs go on with the last good settings. ${messageOf(error)}`);
-    return lastGood;
-  });
+/** For a command that is about to call these sources. */
+export function requireVariables(sources: Source[]): void {
+  for (const { unsetVariable } of sources) if (unsetVariable) throw unsetVariable;
 }

@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { resolve as resolveImport } from "import-meta-resolve";
 import type { Connector, ConnectorContext, ConnectorDefinition } from "../core/connector.js";
 import { KbError, messageOf } from "../core/errors.js";
-import type { Config, Source } from "./config.js";
+import type { Config, Source } from "./types.js";
 
 type Module = { default?: Partial<ConnectorDefinition> };
 
@@ -30,6 +30,7 @@ export async function createConnector(
   source: Source,
   hooks: Pick<ConnectorContext, "warn"> & Partial<Pick<ConnectorContext, "indexed">>,
 ): Promise<Connector> {
+  if (source.unsetVariable) throw source.unsetVariable;
   return source.definition.create(source.options, {
     source: source.name,
     baseDir: config.baseDir,

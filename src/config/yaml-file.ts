@@ -5,7 +5,15 @@ import type { z } from "zod";
 import { withUnixNewlines } from "../core/document.js";
 import { codeOf, messageOf, UsageError } from "../core/errors.js";
 
-type Path = PropertyKey[];
+export type Path = PropertyKey[];
+
+export interface UnsetVariable {
+  path: Path;
+  error: UsageError;
+}
+
+/** Takes the place of an unset variable. It passes as text, as a path and as an address. */
+export const PLACEHOLDER = "https://unset.invalid";
 
 const MAX_BYTES = 5 * 2 ** 20;
 
@@ -53,14 +61,15 @@ export class YamlFile {
   }
 
   /** The content, with `${NAME}` read from the environment. */
-  values(): unknown {
+  content(): { values: unknown; unset: UnsetVariable[] } {
     let content: unknown;
     try {
       content = this.#document.toJS();
     } catch {
       throw new UsageError(`${this.#name}: a value that starts with * needs quotes around it.`);
     }
-    return this.#expand(content ?? {}, []);
+    const unset: UnsetVariable[] = [];
+    return { values: this.#expand(content ?? {}, [], unset), unset };
   }
 
   parse<Value>(schema: z.ZodType<Value>, value: unknown, at: Path = []): Value {
@@ -80,25 +89,24 @@ export class YamlFile {
     return new UsageError(`${this.#name}${line}: ${key}${advice}`);
   }
 
-  #expand(value: unknown, path: Path): unknown {
+  #expand(value: unknown, path: Path, unset: UnsetVariable[]): unknown {
     if (typeof value === "string") {
       return value.replace(/\$\{(\w+)\}/g, (_, name: string) => {
         const found = process.env[name];
         if (found) return found;
-        throw this.fault(
-          path,
-          `the environment variable ${name} is not set. Set it, or remove the key.`,
-        );
+        const advice = `the environment variable ${name} is not set. Set it, or remove the key.`;
+        unset.push({ path, error: this.fault(path, advice) });
+        return PLACEHOLDER;
       });
     }
     if (Array.isArray(value))
-      return value.map((item, index) => this.#expand(item, [...path, index]));
+      return value.map((item, index) => this.#expand(item, [...path, index], unset));
     if (typeof value !== "object" || value === null) return value;
     // A section with nothing under it is left out. An empty `readers` must not turn into everyone.
     const entries = Object.entries(value).map(([key, item]) => {
       const isEmptySection =
         item === null && (path.length === 0 || (path.length === 1 && path[0] === "users"));
-      return [key, isEmptySection ? undefined : this.#expand(item, [...path, key])];
+      return [key, isEmptySection ? undefined : this.#expand(item, [...path, key], unset)];
     });
     return Object.fromEntries(entries);
   }

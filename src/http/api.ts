@@ -16,8 +16,8 @@ export function apiRoutes(config: Config): Hono<Env> {
     routes.post(`/api/tools/${tool.name}`, async (context) => {
       const { caller } = context.var;
       const input = (await jsonBody(context)) as Record<string, string>;
-      const result = (await onBehalfOf(caller, tool.name, input, (searcher) =>
-        tool.run(searcher, caller.reader, input),
+      const result = (await onBehalfOf(caller, tool.name, input, (searcher, call) =>
+        tool.run(searcher, caller.reader, input, call),
       )) as Partial<SearchResult>;
       const texts = result.passages?.map(({ text }) => text);
       const marks = texts && matchingWords(input.query ?? input.question ?? "", texts);

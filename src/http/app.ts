@@ -1,86 +1,88 @@
-import { createMcpHandler } from "@modelcontextprotocol/server";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { requestId } from "hono/request-id";
 import type { Logger } from "pino";
-import type { Config } from "../config/config.js";
-import type { Reader } from "../core/access.js";
+import { type Config, readerNamed } from "../config/config.js";
 import { BusyError, NotFoundError, UsageError, WebhookError } from "../core/errors.js";
-import type { Caller } from "../mcp/caller.js";
-import { createServer } from "../mcp/server.js";
+import { CancelledError } from "../mcp/caller.js";
 import type { Searcher } from "../service/searcher.js";
 import { apiRoutes } from "./api.js";
 import { auditLog } from "./audit.js";
 import { authenticate } from "./auth.js";
+import { actAsCaller } from "./callers.js";
+import { Cancellations } from "./cancellations.js";
 import { type Env, refuse } from "./context.js";
-import {
-  limitBody,
-  limitRate,
-  MAX_BODY_BYTES,
-  MAX_WEBHOOK_BYTES,
-  pace,
-  Workload,
-} from "./limits.js";
+import { limitBody, limitRate, MAX_BODY_BYTES, MAX_WEBHOOK_BYTES, pace } from "./limits.js";
+import { mcpHandler } from "./mcp.js";
 import { Metrics } from "./metrics.js";
 import { allowIps, checkHostAndOrigin } from "./network.js";
 import { OidcProvider } from "./oidc.js";
 import { pageRoutes, securityHeaders } from "./page.js";
+import { reusing } from "./reuse.js";
 import { signInRoutes } from "./sign-in.js";
 import { webhookHandler } from "./webhooks.js";
+import { Workload } from "./workload.js";
 
 export interface AppOptions {
-  config: Config;
-  searcher: Searcher;
+  searcher(): Searcher;
   log: Logger;
   host: string;
   /** Who every caller is, on a server without authentication. */
-  local: Reader;
+  as?: string;
   readOnly: boolean;
 }
 
-/** A route is open to whoever passes the checks that are added before it. */
-export async function createApp(options: AppOptions): Promise<Hono<Env>> {
-  const { config, searcher, log } = options;
-  const workload = new Workload(config.http);
+/** The status that nginx logs for a client that has gone. */
+const CLIENT_CLOSED = 499;
+
+/**
+ * Each configuration gets an app of its own, so that a request sees one and no mixture. Counters
+ * and queues carry over. A route is open to whoever passes the checks that are added before it.
+ */
+export function appFactory(options: AppOptions): (config: Config) => Promise<Hono<Env>> {
+  const { searcher, log } = options;
+  const workload = new Workload();
   const metrics = new Metrics(() => workload.inProgress);
-  const provider = config.http.oidc && new OidcProvider(config.http.oidc);
-  const app = new Hono<Env>();
-  app.onError(toRefusal);
-  app.notFound((context) => refuse(context, 404, "There is nothing at this address."));
+  const cancellations = new Cancellations();
+  const rateLimitOf = reusing(limitRate);
+  const auditLogAt = reusing(auditLog);
+  const providerOf = reusing((oidc: Config["http"]["oidc"]) => oidc && new OidcProvider(oidc));
 
-  app.get("/healthz", (context) => context.json({ status: "ok" }));
-  app.use(requestId(), logRequests(log, metrics), securityHeaders, allowIps(config.http));
+  return async (config) => {
+    const { http } = config;
+    const provider = providerOf(http.oidc);
+    const app = new Hono<Env>();
+    app.onError(toRefusal);
+    app.notFound((context) => refuse(context, 404, "There is nothing at this address."));
 
-  // A delivery proves itself by its signature, under whatever name the source knows this server.
-  const onWebhook = options.readOnly
-    ? (context: Context) =>
-        refuse(context, 405, "This is a read-only replica. Send it to the writer.")
-    : await webhookHandler(config, log);
-  app.post("/webhooks/:source", limitBody(MAX_WEBHOOK_BYTES), onWebhook);
+    app.get("/healthz", (context) => context.json({ status: "ok" }));
+    app.use(requestId(), logRequests(log, metrics), securityHeaders, allowIps(http));
 
-  app.use(checkHostAndOrigin(config.http, options.host), limitBody(MAX_BODY_BYTES));
-  app.route("/", pageRoutes());
-  app.route("/", signInRoutes(config, provider));
+    // A delivery proves itself by its signature, under whatever name the source knows this server.
+    const onWebhook = options.readOnly
+      ? (context: Context) =>
+          refuse(context, 405, "This is a read-only replica. Send it to the writer.")
+      : await webhookHandler(config, log);
+    app.post("/webhooks/:source", limitBody(MAX_WEBHOOK_BYTES), onWebhook);
 
-  const guards = [
-    authenticate(config, options.local, provider),
-    limitRate(config.http),
-    actAsCaller(options, workload, metrics),
-  ];
-  for (const path of ["/mcp", "/api/*", "/metrics"]) app.use(path, ...guards);
-  app.get("/metrics", async (context) =>
-    metrics.response(await searcher.status(context.var.caller.reader)),
-  );
+    app.use(checkHostAndOrigin(http, options.host), limitBody(MAX_BODY_BYTES));
+    app.route("/", pageRoutes());
+    app.route("/", signInRoutes(config, provider));
 
-  app.use(pace(), workload.shed);
-  const mcp = createMcpHandler(({ authInfo }) => createServer(authInfo?.extra?.caller as Caller), {
-    onerror: (error) => log.debug({ err: error }, "An MCP request was refused"),
-  });
-  app.all("/mcp", (context) => {
-    const authInfo = { token: "", clientId: "", scopes: [], extra: { caller: context.var.caller } };
-    return mcp.fetch(context.req.raw, { authInfo });
-  });
-  app.route("/", apiRoutes(config));
-  return app;
+    const guards = [
+      authenticate(config, readerNamed(config, options.as), provider),
+      rateLimitOf(http.requestsPerMinute),
+      actAsCaller({ searcher, workload, metrics, audit: auditLogAt(http.auditLog), limits: http }),
+    ];
+    for (const path of ["/mcp", "/api/*", "/metrics"]) app.use(path, ...guards);
+    app.get("/metrics", async (context) =>
+      metrics.response(await searcher().status(context.var.caller.reader)),
+    );
+
+    app.use(pace(), workload.shed(http));
+    app.all("/mcp", mcpHandler(cancellations, log));
+    app.route("/", apiRoutes(config));
+    return app;
+  };
 }
 
 function logRequests(log: Logger, metrics: Metrics): MiddlewareHandler<Env> {
@@ -101,33 +103,11 @@ function logRequests(log: Logger, metrics: Metrics): MiddlewareHandler<Env> {
   };
 }
 
-function actAsCaller(
-  { config, searcher }: AppOptions,
-  workload: Workload,
-  metrics: Metrics,
-): MiddlewareHandler<Env> {
-  const audit = auditLog(config.http.auditLog);
-  return (context, next) => {
-    const { identity, log, requestId: id } = context.var;
-    context.set("caller", {
-      reader: identity.reader,
-      searcher: async () => searcher,
-      log,
-      isRemote: true,
-      limit: (work) => workload.run(work),
-      onUse: (use) => {
-        audit(id, identity.subject ?? identity.reader.name ?? null, use);
-        metrics.uses.observe({ tool: use.tool, outcome: use.outcome }, use.seconds);
-      },
-    });
-    return next();
-  };
-}
-
 function toRefusal(error: Error, context: Context<Env>): Response {
   if (error instanceof WebhookError) return refuse(context, error.status, error.message);
   if (error instanceof UsageError) return refuse(context, 400, error.message);
   if (error instanceof NotFoundError) return refuse(context, 404, error.message);
+  if (error instanceof CancelledError) return new Response(null, { status: CLIENT_CLOSED });
   if (error instanceof BusyError) return refuse(context, 503, error.message, 1);
   context.var.log.error({ err: error }, "The request failed");
   return refuse(context, 500, `The request failed. Its id in the log is ${context.var.requestId}.`);

@@ -12,8 +12,12 @@ import { messageOf } from "../core/errors.js";
 import { type Env, type Identity, refuse } from "./context.js";
 import type { OidcProvider } from "./oidc.js";
 
-export function hasAuthentication({ users, http }: Config): boolean {
-  return http.oidc !== undefined || Object.values(users).some(({ token }) => token !== undefined);
+export function hasAuthentication({ users, http, wasProtected = false }: Config): boolean {
+  return (
+    wasProtected ||
+    http.oidc !== undefined ||
+    Object.values(users).some(({ token }) => token !== undefined)
+  );
 }
 
 /** The address that the caller used, or the stated one behind a proxy. It ends with a slash. */

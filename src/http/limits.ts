@@ -3,14 +3,11 @@ import type { Context, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import PQueue from "p-queue";
 import { RateLimiterMemory, RateLimiterRes } from "rate-limiter-flexible";
-import type { Config } from "../config/config.js";
-import { BusyError, UsageError } from "../core/errors.js";
+import { UsageError } from "../core/errors.js";
 import { type Env, refuse } from "./context.js";
 
 export const MAX_BODY_BYTES = 256 * 1024;
 export const MAX_WEBHOOK_BYTES = 2 * 1024 * 1024;
-
-const OVERLOADED = "The server is busy. Try again in a moment.";
 
 export function limitBody(maxSize: number): MiddlewareHandler {
   const onError = (context: Context): Response => {
@@ -27,7 +24,7 @@ export function jsonBody(context: Context): Promise<unknown> {
   });
 }
 
-export function limitRate({ requestsPerMinute }: Config["http"]): MiddlewareHandler<Env> {
+export function limitRate(requestsPerMinute: number): MiddlewareHandler<Env> {
   const limiter = new RateLimiterMemory({ points: requestsPerMinute, duration: 60 });
   return async (context, next) => {
     const { subject } = context.var.identity;
@@ -49,36 +46,4 @@ export function pace(): MiddlewareHandler {
     await turns.add(() => breathe());
     return next();
   };
-}
-
-/** Bounds the work in progress, and how long a caller waits for it. */
-export class Workload {
-  inProgress = 0;
-  readonly #most: number;
-  readonly #timeoutSeconds: number;
-
-  constructor({ maxWaiting, timeoutSeconds }: Config["http"]) {
-    this.#most = maxWaiting;
-    this.#timeoutSeconds = timeoutSeconds;
-  }
-
-  /** Refuses before the body is parsed, and with a status that proxies and clients understand. */
-  readonly shed: MiddlewareHandler = async (context, next) =>
-    this.inProgress < this.#most ? next() : refuse(context, 503, OVERLOADED, 1);
-
-  /** Work that has timed out still counts, since it still takes the machine's time. */
-  run<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (this.inProgress >= this.#most) return Promise.reject(new BusyError(OVERLOADED));
-    this.inProgress++;
-    return new Promise((resolve, reject) => {
-      const late = `The request took over ${this.#timeoutSeconds} seconds. Try again.`;
-      const timer = setTimeout(() => reject(new BusyError(late)), this.#timeoutSeconds * 1000);
-      work()
-        .then(resolve, reject)
-        .finally(() => {
-          clearTimeout(timer);
-          this.inProgress--;
-        });
-    });
-  }
 }

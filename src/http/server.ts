@@ -2,25 +2,39 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { serve } from "@hono/node-server";
+import type { Config } from "../config/config.js";
 import { codeOf, KbError, messageOf, UsageError } from "../core/errors.js";
-import { type AppOptions, createApp } from "./app.js";
+import { type AppOptions, appFactory } from "./app.js";
 import { hasAuthentication } from "./auth.js";
-import { inUrl, isLoopback } from "./network.js";
+import { checkExposure } from "./exposure.js";
+import { inUrl } from "./network.js";
 
 export interface HttpServer {
   url: string;
+  /** Later requests follow these settings. Throws, and changes nothing, if they are not safe. */
+  reconfigure(config: Config): Promise<void>;
   /** Takes no new requests, and lets those in progress end. */
   close(): Promise<void>;
 }
 
 const GRACE_MS = 10_000;
+const NOBODY_LEFT =
+  "kb.yaml has no token and no http.oidc left, so every caller is refused. Give a user a token.";
 
-export async function serveHttp(options: AppOptions & { port: number }): Promise<HttpServer> {
-  const { config, host, port } = options;
-  checkExposure(options);
-  const app = await createApp(options);
+export async function serveHttp(
+  config: Config,
+  options: AppOptions & { port: number },
+): Promise<HttpServer> {
+  const { host, port, log } = options;
+  checkExposure(config, host);
+  let wasProtected = hasAuthentication(config);
+  if (wasProtected && options.as !== undefined) {
+    throw new UsageError("--as has no meaning where callers sign in. Leave it out.");
+  }
+  const createApp = appFactory(options);
+  let app = await createApp(config);
   const server = serve({
-    fetch: app.fetch,
+    fetch: (request, bindings) => app.fetch(request, bindings),
     hostname: host,
     port,
     overrideGlobalObjects: false,
@@ -38,6 +52,14 @@ export async function serveHttp(options: AppOptions & { port: number }): Promise
 
   return {
     url: `http://${inUrl(host)}:${(server.address() as AddressInfo).port}`,
+    async reconfigure(edited: Config): Promise<void> {
+      const next = { ...edited, wasProtected };
+      checkExposure(next, host);
+      app = await createApp(next);
+      server.requestTimeout = Math.ceil(next.http.timeoutSeconds * 1000);
+      if (wasProtected && !hasAuthentication(edited)) log.warn({}, NOBODY_LEFT);
+      wasProtected = hasAuthentication(next);
+    },
     async close(): Promise<void> {
       const sweep = setInterval(() => server.closeIdleConnections(), 50);
       const deadline = setTimeout(() => server.closeAllConnections(), GRACE_MS);
@@ -46,31 +68,4 @@ export async function serveHttp(options: AppOptions & { port: number }): Promise
       clearTimeout(deadline);
     },
   };
-}
-
-function checkExposure({ config, host, local }: AppOptions): void {
-  const unstated = config.sources.filter(({ readers }) => !readers).map(({ name }) => name);
-  if (unstated.length > 0) {
-    throw new UsageError(
-      `Every source must state its readers before it is served over HTTP, and ${unstated.join(", ")} ` +
-        "does not. Add readers: everyone, inherit, or a list, in kb.yaml.",
-    );
-  }
-  if (!hasAuthentication(config) && !isLoopback(host)) {
-    throw new UsageError(
-      `Without authentication the server listens on loopback only, not on ${host}. ` +
-        "Give users a token, or set http.oidc, in kb.yaml.",
-    );
-  }
-  const { publicUrl, allowedHosts, trustedProxies } = config.http;
-  const names = publicUrl ? [new URL(publicUrl).hostname, ...allowedHosts] : allowedHosts;
-  if (!hasAuthentication(config) && (!names.every(isLoopback) || trustedProxies.length > 0)) {
-    throw new UsageError(
-      "kb.yaml sets the server up behind a proxy, and has no authentication. Give users a token, " +
-        "or set http.oidc, or remove http.publicUrl, allowedHosts and trustedProxies.",
-    );
-  }
-  if (hasAuthentication(config) && local.name !== undefined) {
-    throw new UsageError("--as has no meaning where callers sign in. Leave it out.");
-  }
 }

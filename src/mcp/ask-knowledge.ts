@@ -14,6 +14,6 @@ export const askKnowledge = defineTool({
   ].join(" "),
   input: askRequest,
   output: askResult,
-  run: (searcher, reader, input) => searcher.ask(reader, input),
+  run: (searcher, reader, input, call) => searcher.ask(reader, input, call),
   render: renderAsk,
 });

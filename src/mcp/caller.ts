@@ -1,15 +1,22 @@
 import type { Reader } from "../core/access.js";
 import { BusyError, KbError, NotFoundError, UsageError } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
-import type { Searcher } from "../service/searcher.js";
+import type { CallOptions, Searcher } from "../service/searcher.js";
 
 /** One use of the knowledge base, as the audit log and the metrics see it. */
 export interface Use {
   tool: string;
   query?: string;
   documents: string[];
-  outcome: "ok" | "not_found" | "invalid" | "busy" | "error";
+  outcome: "ok" | "not_found" | "invalid" | "busy" | "cancelled" | "error";
   seconds: number;
+}
+
+export type Work<Result> = (call: CallOptions) => Promise<Result>;
+
+/** The caller has gone, or has withdrawn the call. */
+export class CancelledError extends KbError {
+  override name = "CancelledError";
 }
 
 /** Someone on the other end of a connection. */
@@ -20,8 +27,10 @@ export interface Caller {
   log: Logger;
   /** A remote caller is not told of faults that name this machine's paths. */
   isRemote?: boolean;
+  /** Aborts when the caller has gone. */
+  signal?: AbortSignal;
   /** Runs work within the limits of a shared server. */
-  limit?<Result>(work: () => Promise<Result>): Promise<Result>;
+  limit?<Result>(tool: string, work: Work<Result>, signal: AbortSignal): Promise<Result>;
   onUse?(use: Use): void;
 }
 
@@ -36,8 +45,10 @@ export async function onBehalfOf<Result>(
   caller: Caller,
   tool: string,
   input: unknown,
-  work: (searcher: Searcher) => Promise<Result>,
+  work: (searcher: Searcher, call: CallOptions) => Promise<Result>,
+  withdrawn?: AbortSignal,
 ): Promise<Result> {
+  const signal = AbortSignal.any([caller.signal, withdrawn].filter((one) => one !== undefined));
   const started = performance.now();
   const { query, question, document } = (input ?? {}) as Record<string, unknown>;
   const asked = [query, question, document].find((one) => typeof one === "string");
@@ -46,14 +57,19 @@ export async function onBehalfOf<Result>(
     caller.onUse?.({ tool, query: asked, documents, outcome, seconds });
   };
   try {
-    const start = async (): Promise<Result> => work(await caller.searcher());
-    const result = await (caller.limit ? caller.limit(start) : start());
+    const start: Work<Result> = async (call) => work(await caller.searcher(), call);
+    const result = await (caller.limit ? caller.limit(tool, start, signal) : start({ signal }));
+    signal.throwIfAborted();
     const { status, ...found } = result as Returned;
     const named = Array.isArray(result) ? result : (found.passages ?? [found]);
     const documents = [...new Set(named.flatMap((one: Returned) => one.document ?? []))];
     record(status === "not_found" ? status : "ok", documents);
     return result;
   } catch (error) {
+    if (signal.aborted) {
+      record("cancelled");
+      throw new CancelledError("The call was cancelled.");
+    }
     if (error instanceof NotFoundError || error instanceof UsageError) {
       record(error instanceof NotFoundError ? "not_found" : "invalid");
       throw error;

@@ -15,6 +15,6 @@ export const searchKnowledge = defineTool({
   ].join(" "),
   input: searchRequest,
   output: searchResult,
-  run: (searcher, reader, input) => searcher.search(reader, input),
+  run: (searcher, reader, input, call) => searcher.search(reader, input, call),
   render: renderSearch,
 });

@@ -34,9 +34,13 @@ export function createServer(caller: Caller): McpServer {
     server.registerTool(
       name,
       { title, description, inputSchema: input, outputSchema: output, annotations: READ_ONLY },
-      async (request) => {
-        const result = await onBehalfOf(caller, name, request, (searcher) =>
-          run(searcher, caller.reader, request),
+      async (request, { mcpReq }) => {
+        const result = await onBehalfOf(
+          caller,
+          name,
+          request,
+          (searcher, call) => run(searcher, caller.reader, request, call),
+          mcpReq.signal,
         );
         return { content: [{ type: "text", text: render(result) }], structuredContent: result };
       },

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Reader } from "../core/access.js";
-import type { Searcher } from "../service/searcher.js";
+import type { CallOptions, Searcher } from "../service/searcher.js";
 
 export interface Tool<Input = unknown, Result = unknown> {
   name: string;
@@ -8,7 +8,7 @@ export interface Tool<Input = unknown, Result = unknown> {
   description: string;
   input: z.ZodType<unknown, Input>;
   output: z.ZodType<Result>;
-  run(searcher: Searcher, reader: Reader, input: Input): Promise<Result>;
+  run(searcher: Searcher, reader: Reader, input: Input, call?: CallOptions): Promise<Result>;
   render(result: Result): string;
 }
 

@@ -64,6 +64,10 @@ export async function statusOf(
   const notes = [...(await indexNotes(state, visible)), ...languageNote(visible)].map(
     ({ text }) => text,
   );
+  if (config.refusedEdit) {
+    const cause = isOperator ? config.refusedEdit : "The server's log has the cause.";
+    notes.push(`The latest edit of kb.yaml is not in use. ${cause}`);
+  }
   if (!isOperator) return { sources, notes };
 
   const model = snapshot?.recipe.embedding.model ?? config.embedding.model;

@@ -2,7 +2,7 @@
 // the server's event loop, and ends when idle, so that their memory is given back.
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { loadConfig, reloadConfig } from "../config/config.js";
+import { loadConfig } from "../config/config.js";
 import { messageOf } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
 import { WorkQueue } from "../store/queue.js";
@@ -34,7 +34,9 @@ const log: Logger = {
 
 async function serve(): Promise<void> {
   const [text] = await once(process, "message", { signal: stop.signal });
-  const config = await loadConfig(JSON.parse(process.argv[2] as string), text);
+  // The parent ends this process when kb.yaml changes what it should do.
+  const origin = JSON.parse(process.argv[2] as string);
+  const config = await loadConfig(origin, { text, uses: ["embedding"] });
   const queue = new WorkQueue(config.workDir);
   const syncer = new Syncer(config, log, { background: process.argv[3] === "background" });
   let workedAt = Date.now();
@@ -45,8 +47,6 @@ async function serve(): Promise<void> {
       await sleep(POLL_MS);
       continue;
     }
-    // With old settings, it would undo what a sync with the new ones has done.
-    if ((await reloadConfig(config, log)).text !== config.text) return;
     const served = await syncer.serveQueue(
       stop.signal,
       hasWork || upkeep[0] === 0 ? "busy" : "idle",

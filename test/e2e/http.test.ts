@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -194,6 +194,41 @@ test("rate, overload and time are limited, and a stop lets requests end", async 
   ).toBe("closed");
   waiting[0]!();
   expect([(await last).status, (await stopped).code]).toEqual([200, 0]);
+});
+
+test("a call is cancelled when its client goes, or withdraws it", async () => {
+  const waiting: (() => void)[] = [];
+  const slow = await listen(
+    () => new Promise((resolve) => waiting.push(() => resolve(Response.json({})))),
+  );
+  atEnd(slow.close);
+  const auditLog = join(tempDir(), "audit.log");
+  place.configure({ answer: { url: slow.url, model: "m" }, http: { auditLog } });
+  const server = await serveHttp(place, "--read-only");
+  const question = { question: "How many days of paid holiday?" };
+  const overMcp = (options) => async (signal) => {
+    const client = await connectHttp(server.url, ADA, options);
+    return client.callTool({ name: "ask_knowledge", arguments: question }, { signal });
+  };
+  const fromPage = (signal) =>
+    fetch(`${server.url}/api/tools/ask_knowledge`, {
+      method: "POST",
+      body: JSON.stringify(question),
+      headers: bearer(ADA),
+      signal,
+    });
+
+  for (const ask of [fromPage, overMcp({}), overMcp({ versionNegotiation: { mode: "auto" } })]) {
+    const gone = new AbortController();
+    const asking = ask(gone.signal);
+    await eventually(() => waiting.length).toBe(1);
+    gone.abort();
+    await expect(asking).rejects.toThrow();
+    await eventually(() => readFileSync(auditLog, "utf8")).toContain('"outcome":"cancelled"');
+    writeFileSync(auditLog, "");
+    waiting.pop()!();
+  }
+  await server.stop();
 });
 
 test("it refuses to start on a network without authentication, or with readers unstated", async () => {

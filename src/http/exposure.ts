@@ -1,0 +1,29 @@
+import type { Config } from "../config/config.js";
+import { UsageError } from "../core/errors.js";
+import { hasAuthentication } from "./auth.js";
+import { isLoopback } from "./network.js";
+
+/** Refuses settings under which pages could reach people whom nobody chose. */
+export function checkExposure(config: Config, host: string): void {
+  const unstated = config.sources.filter(({ readers }) => !readers).map(({ name }) => name);
+  if (unstated.length > 0) {
+    throw new UsageError(
+      `Every source must state its readers before it is served over HTTP, and ${unstated.join(", ")} ` +
+        "does not. Add readers: everyone, inherit, or a list, in kb.yaml.",
+    );
+  }
+  if (!hasAuthentication(config) && !isLoopback(host)) {
+    throw new UsageError(
+      `Without authentication the server listens on loopback only, not on ${host}. ` +
+        "Give users a token, or set http.oidc, in kb.yaml.",
+    );
+  }
+  const { publicUrl, allowedHosts, trustedProxies } = config.http;
+  const names = publicUrl ? [new URL(publicUrl).hostname, ...allowedHosts] : allowedHosts;
+  if (!hasAuthentication(config) && (!names.every(isLoopback) || trustedProxies.length > 0)) {
+    throw new UsageError(
+      "kb.yaml sets the server up behind a proxy, and has no authentication. Give users a token, " +
+        "or set http.oidc, or remove http.publicUrl, allowedHosts and trustedProxies.",
+    );
+  }
+}

@@ -1,0 +1,25 @@
+import { createMcpHandler } from "@modelcontextprotocol/server";
+import type { Handler } from "hono";
+import type { Logger } from "pino";
+import type { Caller } from "../mcp/caller.js";
+import { createServer } from "../mcp/server.js";
+import type { Cancellations } from "./cancellations.js";
+import type { Env } from "./context.js";
+
+/** `/mcp`, with a new MCP server for each request. */
+export function mcpHandler(cancellations: Cancellations, log: Logger): Handler<Env> {
+  const mcp = createMcpHandler(({ authInfo }) => createServer(authInfo?.extra?.caller as Caller), {
+    onerror: (error) => log.debug({ err: error }, "An MCP request was refused"),
+  });
+  return async (context) => {
+    const { raw } = context.req;
+    // A body that is not JSON gets its error from the MCP handler.
+    const message = await raw
+      .clone()
+      .json()
+      .catch(() => undefined);
+    const signal = AbortSignal.any([raw.signal, cancellations.follow(context, message)]);
+    const caller = { ...context.var.caller, signal };
+    return mcp.fetch(raw, { authInfo: { token: "", clientId: "", scopes: [], extra: { caller } } });
+  };
+}
