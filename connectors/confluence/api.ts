@@ -67,8 +67,15 @@ export class Api {
     return response;
   }
 
-  /** Every row of a listing. `unlinked` is for those that may omit their next link. */
-  async all<Row>(path: string, query: Query, { unlinked = false } = {}): Promise<Row[]> {
+  /**
+   * Every row of a listing. `unlinked` is for those that may omit their next link, and `most` for
+   * those that cannot be read beyond so many rows.
+   */
+  async all<Row>(
+    path: string,
+    query: Query,
+    { unlinked = false, most = Infinity } = {},
+  ): Promise<Row[]> {
     const { base } = await this.site.route(this.signal);
     let previous = "";
     let emptyPages = 0;
@@ -92,7 +99,7 @@ export class Api {
       emptyPages = results.length === 0 ? emptyPages + 1 : 0;
       const goesOn = (link || unlinked) && nextStart > start && emptyPages < MOST_EMPTY_PAGES;
       next.set("start", String(nextStart));
-      return { items: results, next: goesOn ? String(next) : undefined };
+      return { items: results, next: goesOn && nextStart < most ? String(next) : undefined };
     });
     return collect(rows);
   }
@@ -190,7 +197,9 @@ function lacksScope(error: HttpError): boolean {
 }
 
 function remedyFor(error: HttpError): string {
-  if (lacksScope(error)) return " The token lacks a scope: see docs/connectors/confluence.md.";
+  if (lacksScope(error)) {
+    return " The token lacks a scope. Make one with all that docs/connectors/confluence.md lists.";
+  }
   if (error.status === 429) return " Lower requestsPerSecond, or try again later.";
   if (error.status >= 500) return " If that lasts, see the site's status or log.";
   return " Check the token, and what its account may view.";

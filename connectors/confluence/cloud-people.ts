@@ -1,7 +1,7 @@
 import type { Directory, Principal } from "../../src/core/access.js";
 import type { Api } from "./api.js";
-import { LICENSED_USERS, type People, PRODUCT_ADMINS, SITE_USERS, type Space } from "./edition.js";
-import type { V1Group, V1User } from "./v1.js";
+import { cloudDirectory } from "./cloud-directory.js";
+import { LICENSED_USERS, type Named, type People, PRODUCT_ADMINS, type Space } from "./edition.js";
 
 interface Grantee {
   type: string;
@@ -40,48 +40,8 @@ export class CloudPeople implements People {
     return (await Promise.all(principals)).flat();
   }
 
-  async directory(named: { groups: string[]; accounts: string[] }): Promise<Directory> {
-    const licensed = await this.#searchUsers("none");
-    const guests = licensed && (await this.#searchUsers("externalCollaborator"));
-    const users = new Map([...(guests ?? []), ...(licensed ?? [])]);
-
-    const groups: Directory["groups"] = [];
-    const allGroups = named.groups.length > 0 ? await this.#groups() : [];
-    const names = new Map(allGroups.map(({ id, name }) => [id, name]));
-    for (const id of named.groups) {
-      if (id === SITE_USERS || id === LICENSED_USERS) continue;
-      const members =
-        id === PRODUCT_ADMINS ? await this.#admins(allGroups) : await this.#members(id);
-      for (const [accountId, user] of members) {
-        if (!users.get(accountId)?.email) users.set(accountId, user);
-      }
-      groups.push({ id, name: names.get(id), members: [...members.keys()] });
-    }
-    for (const accountId of named.accounts.filter((id) => !users.has(id))) {
-      const user = await this.#api.find<V1User>("/rest/api/user", {
-        accountId,
-        expand: "operations",
-      });
-      if (user) users.set(accountId, user);
-    }
-
-    // Groups and restrictions keep naming people who have lost access to the site.
-    const admitted = [...users].filter(([id, { operations }]) => {
-      if (operations) return operations.some(({ operation }) => operation === "use");
-      return !licensed || licensed.has(id) || guests?.has(id);
-    });
-    const withLicence = admitted.filter(([id, user]) => {
-      if (user.isExternalCollaborator || user.isGuest) return false;
-      return licensed?.has(id) || (user.operations && guests && !guests.has(id));
-    });
-    return {
-      accounts: [...users].map(([id, { email }]) => ({ id, email: email || undefined })),
-      groups: [
-        { id: SITE_USERS, members: admitted.map(([id]) => id) },
-        { id: LICENSED_USERS, members: withLicence.map(([id]) => id) },
-        ...groups,
-      ],
-    };
+  directory(named: Named): Promise<Directory> {
+    return cloudDirectory(this.#api, named);
   }
 
   async #permitted(space: Space): Promise<Grantee[]> {
@@ -112,6 +72,8 @@ export class CloudPeople implements People {
 
     const accessClass = id.toUpperCase().replaceAll("-", "_");
     if (accessClass === "ALL_LICENSED_USERS") return [`team:${LICENSED_USERS}`];
+    // Atlassian does not say whether this class holds guests, so they are left out.
+    if (accessClass === "AUTHENTICATED_USERS") return [`team:${LICENSED_USERS}`];
     if (accessClass === "ALL_PRODUCT_ADMINS") return [`team:${PRODUCT_ADMINS}`];
     if (accessClass.startsWith("ANONYMOUS")) {
       // A space's anonymous access opens it to the world only if the site allows that too.
@@ -127,49 +89,4 @@ export class CloudPeople implements People {
     );
     return [];
   }
-
-  async #searchUsers(filter: string): Promise<Map<string, V1User> | undefined> {
-    const query = {
-      cql: "type=user",
-      sitePermissionTypeFilter: filter,
-      expand: "operations",
-      limit: 200,
-    };
-    const rows = await this.#api.unlessRefused(
-      this.#api.all<{ user: V1User }>("/rest/api/search/user", query, { unlinked: true }),
-      "Spaces that are open to all licensed users will be found by nobody.",
-    );
-    return rows && byAccountId(rows.map(({ user }) => user));
-  }
-
-  async #groups(accessType?: string): Promise<V1Group[]> {
-    const groups = await this.#api.unlessRefused(
-      this.#api.all<V1Group>("/rest/api/group", { accessType, limit: 200 }),
-      "Groups will have no names, and access for all product admins will admit nobody.",
-    );
-    return groups ?? [];
-  }
-
-  async #admins(allGroups: V1Group[]): Promise<Map<string, V1User>> {
-    const groups = await this.#groups("admin");
-    if (groups.length > 0 && groups.length === allGroups.length) {
-      this.#api.warnOnce("The site calls every group an admin group, so none is taken for one.");
-      return new Map();
-    }
-    const members = await Promise.all(groups.flatMap(({ id }) => (id ? this.#members(id) : [])));
-    return new Map(members.flatMap((group) => [...group]));
-  }
-
-  async #members(id: string): Promise<Map<string, V1User>> {
-    const path = `/rest/api/group/${encodeURIComponent(id)}/membersByGroupId`;
-    const members = await this.#api.unlessRefused(
-      this.#api.all<V1User>(path, { expand: "operations", limit: 200 }),
-      `Group ${id} admits nobody until its members can be read.`,
-    );
-    return byAccountId(members ?? []);
-  }
-}
-
-function byAccountId(users: V1User[]): Map<string, V1User> {
-  return new Map(users.flatMap((user) => (user.accountId ? [[user.accountId, user]] : [])));
 }

@@ -1,7 +1,7 @@
 import type { Api, Results } from "./api.js";
 import type { Attachment, Comment, Edition, Page, Ref, Space, TreeNode } from "./edition.js";
 import {
-  embeddedRestrictions,
+  embeddedViewers,
   type Label,
   labelNames,
   nodeOf,
@@ -17,7 +17,7 @@ interface V2Content {
   spaceId: string;
   parentId?: string | null;
   parentType?: string | null;
-  version: { number: number; createdAt: string };
+  version: { number: number; createdAt: string; authorId?: string };
   body?: { storage?: { value: string } };
   labels?: Results<Label> & { meta?: { hasMore?: boolean } };
   _links: { webui: string };
@@ -43,11 +43,12 @@ export class Cloud implements Edition {
 
   async spaces({ keys, ref }: { keys?: string[]; ref?: string }): Promise<Space[]> {
     const query = { keys: keys?.join(","), ids: ref, limit: LIMIT };
-    type Row = { id: string; key: string; status?: string };
+    type Row = { id: string; key: string; name?: string; status?: string };
     const rows = await this.#api.all<Row>(`${V2}/spaces`, query);
-    return rows.map(({ id, key, status = "current" }) => ({
+    return rows.map(({ id, key, name = key, status = "current" }) => ({
       ref: id,
       key,
+      name,
       current: status === "current",
     }));
   }
@@ -70,7 +71,7 @@ export class Cloud implements Edition {
         pages.push({
           ...pageOf(row, type),
           labels: labelNames(detail?.metadata?.labels?.results),
-          restrictions: detail && embeddedRestrictions(this.#api, detail),
+          viewers: detail && embeddedViewers(this.#api, detail),
         });
       }
     }
@@ -97,8 +98,11 @@ export class Cloud implements Edition {
   }
 
   async node({ id, type }: Ref): Promise<TreeNode | undefined> {
-    const row = await this.#api.find<V2Content>(`${V2}/${type}s/${id}`);
-    return row && { id, type, status: row.status, parent: parentOf(row) };
+    const row = await this.#api.unlessRefused(
+      this.#api.find<V2Content>(`${V2}/${type}s/${id}`),
+      `Pages below such a ${type} cannot be traced to the top of their space.`,
+    );
+    return row && { id, type, status: row.status, title: row.title, parent: parentOf(row) };
   }
 
   /** v2 lists attachments by page or by site, and the site takes far fewer requests. */
@@ -155,6 +159,7 @@ function pageOf(row: V2Content, type: string): Omit<Page, "labels"> {
     title: row.title,
     version: row.version.number,
     updatedAt: row.version.createdAt,
+    editor: { id: row.version.authorId },
     webui: row._links.webui,
     body: row.body?.storage?.value,
   };
@@ -169,6 +174,7 @@ function attachmentOf(row: V2Attachment): Attachment | undefined {
     title: row.title,
     version: row.version.number,
     updatedAt: row.version.createdAt,
+    editor: { id: row.version.authorId },
     webui:
       row.webuiLink ?? row._links?.webui ?? `/pages/viewpageattachments.action?pageId=${pageId}`,
     page: { id: pageId, type: row.pageId ? "page" : "blogpost" },

@@ -3,7 +3,8 @@ import { type Directory, foldName, type Principal } from "../../src/core/access.
 import { KbError } from "../../src/core/errors.js";
 import { HttpError } from "../../src/kit/http.js";
 import { type Api, isRefusal } from "./api.js";
-import { type People, SITE_USERS, type Space } from "./edition.js";
+import { type Named, type People, SITE_USERS, type Space } from "./edition.js";
+import { warnOfHiddenEmails } from "./emails.js";
 import { teamNamed, type V1Group, type V1User } from "./v1.js";
 
 interface Subject {
@@ -54,7 +55,7 @@ export class DataCenterPeople implements People {
     return principals;
   }
 
-  async directory(named: { groups: string[]; accounts: string[] }): Promise<Directory> {
+  async directory(named: Named): Promise<Directory> {
     const everyone = await this.#api.unlessRefused(
       this.#api.all<V1User>("/rest/api/user/list", { expand: "status", limit: LIMIT }),
       "Only the people that permissions and their groups name are known.",
@@ -87,6 +88,7 @@ export class DataCenterPeople implements People {
         email: user.email || (await this.#email(id, user)),
       });
     }
+    warnOfHiddenEmails(this.#api, accounts);
     groups.push({ id: SITE_USERS, members: keys }, ...(await this.#byMembership(unlisted, keys)));
     return { accounts, groups };
   }
@@ -161,7 +163,7 @@ export class DataCenterPeople implements People {
       const path = `/rest/mobile/1.0/profile/${encodeURIComponent(username)}`;
       const profile = await this.#api.unlessRefused(
         this.#api.get<{ email?: string }>(path),
-        "Some email addresses are hidden: name those people's accounts under users in kb.yaml.",
+        "Email addresses are read from people's profiles, and some of those are refused.",
       );
       this.#emails.set(key, profile?.email ?? "");
     }

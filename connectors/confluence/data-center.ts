@@ -1,9 +1,11 @@
 import { KbError } from "../../src/core/errors.js";
-import type { Api } from "./api.js";
+import { HttpError } from "../../src/kit/http.js";
+import type { Api, Query } from "./api.js";
 import type { Attachment, Comment, Edition, Page, Ref, Space, TreeNode } from "./edition.js";
 import { labelNames, nodeOf, RESTRICTION_EXPANSIONS, search, type V1Content } from "./v1.js";
 
 const CONTENT = "/rest/api/content";
+const SCAN = `${CONTENT}/scan`;
 const LIMIT = 200;
 const PAGE_TYPES = ["page", "blogpost"];
 const PAGE_EXPANSIONS = ["version", "ancestors", "metadata.labels"];
@@ -17,10 +19,12 @@ export class DataCenter implements Edition {
 
   async spaces({ keys, ref }: { keys?: string[]; ref?: string }): Promise<Space[]> {
     const query = { spaceKey: keys ?? ref, status: keys ? undefined : "current", limit: LIMIT };
-    const rows = await this.#api.all<{ key: string; status?: string }>("/rest/api/space", query);
-    return rows.map(({ key, status = "current" }) => ({
+    type Row = { key: string; name?: string; status?: string };
+    const rows = await this.#api.all<Row>("/rest/api/space", query);
+    return rows.map(({ key, name = key, status = "current" }) => ({
       ref: key,
       key,
+      name,
       current: status.toLowerCase() === "current",
     }));
   }
@@ -30,14 +34,16 @@ export class DataCenter implements Edition {
     restrictions: boolean,
   ): Promise<{ pages: Page[]; others: TreeNode[] }> {
     const expand = [...PAGE_EXPANSIONS, ...(restrictions ? RESTRICTION_EXPANSIONS : [])].join(",");
-    const pages: Page[] = [];
-    for (const type of PAGE_TYPES) {
-      const query = { spaceKey: space.key, type, expand, limit: LIMIT };
-      for (const row of await this.#api.all<V1Content>(`${CONTENT}/scan`, query)) {
-        pages.push(this.#pageOf(row, space.ref));
-      }
-    }
-    return { pages, others: [] };
+    const query = { spaceKey: space.key, expand, limit: LIMIT };
+    const rows = [
+      ...(await this.#needingScan(this.#scan(query, "page"))),
+      ...(await this.#blogPosts(query)),
+    ];
+    return { pages: rows.map((row) => this.#pageOf(row, space.ref)), others: [] };
+  }
+
+  async checkRelease(space: Space): Promise<void> {
+    await this.#needingScan(this.#api.get(SCAN, { spaceKey: space.key, limit: 1 }));
   }
 
   async page(id: string, wanted: { body: boolean }): Promise<Page | undefined> {
@@ -80,15 +86,39 @@ export class DataCenter implements Edition {
     }));
   }
 
+  #scan(query: Query, type: string): Promise<V1Content[]> {
+    return this.#api.all<V1Content>(SCAN, { ...query, type });
+  }
+
+  /** Before 8.3 a scan ignores `type`, and only the slower listing has blog posts. */
+  async #blogPosts(query: Query): Promise<V1Content[]> {
+    const rows = await this.#scan(query, "blogpost");
+    if (rows.every(({ type }) => type === "blogpost")) return rows;
+    return this.#api.all<V1Content>(CONTENT, { ...query, type: "blogpost" });
+  }
+
+  async #needingScan<Value>(reading: Promise<Value>): Promise<Value> {
+    try {
+      return await reading;
+    } catch (error) {
+      if (!(error instanceof HttpError && error.status === 404)) throw error;
+      await this.#api.requireSignIn();
+      throw new KbError(
+        `${this.#api.site.url}${SCAN} answered 404. Pages are listed with it, which needs ` +
+          "Data Center 7.18 or later. Upgrade Confluence, or index an HTML export of the space.",
+      );
+    }
+  }
+
   #pageOf(row: V1Content, spaceRef: string): Page {
     // Taken for a root, the page would shed the restrictions above it.
     if (row.type === "page" && !row.ancestors) throw incomplete(row, "ancestors");
     return {
       ...nodeOf(this.#api, row),
       spaceRef,
-      title: row.title,
       version: row.version.number,
       updatedAt: row.version.when,
+      editor: { name: row.version.by?.displayName },
       webui: row._links.webui,
       labels: labelNames(row.metadata?.labels?.results),
       body: row.body?.storage?.value,
@@ -111,6 +141,7 @@ function attachmentOf(row: V1Content): Attachment | undefined {
     title: row.title,
     version: row.version.number,
     updatedAt: row.version.when,
+    editor: { name: row.version.by?.displayName },
     webui: _links.webui ?? _links.download,
     page: { id: String(container.id), type: container.type ?? "page" },
     bytes: row.extensions?.fileSize ?? 0,

@@ -1,23 +1,27 @@
-import type { Anchor, Document, Entry } from "../../src/core/document.js";
+import type { Anchor, Document, Entry, Metadata } from "../../src/core/document.js";
 import { KbError, UnindexableError } from "../../src/core/errors.js";
 import { fingerprint } from "../../src/core/hash.js";
 import { checkFileSize, convertFile } from "../../src/kit/files.js";
+import { htmlToMarkdown } from "../../src/kit/html.js";
 import { headingAnchors } from "./anchors.js";
 import type { Api } from "./api.js";
 import type { Attachment, Comment, Page } from "./edition.js";
-import { type NameLookup, storageToMarkdown } from "./storage.js";
+import { linksIn } from "./links.js";
+import type { Names } from "./names.js";
+import type { Place } from "./place.js";
+import { propertiesIn } from "./properties.js";
+import { type NameLookup, parseStorage, storageToHtml, storageToMarkdown } from "./storage.js";
 
-type Text = Omit<Document, Exclude<keyof Entry, "id" | "version">>;
-
-/** Labels, comments and moves leave a page's version number as it was. */
-export function pageVersion(page: Page, comments: Omit<Comment, "body">[]): string {
+/** Labels, comments, moves and renamed ancestors leave a page's version number as it was. */
+export function pageVersion(page: Page, place: Place, comments: Omit<Comment, "body">[]): string {
   const discussion = [...new Set(comments.map(({ id, version }) => `${id}.${version}`))].sort();
-  const rest = JSON.stringify([page.title, page.webui, page.labels, discussion]);
+  const rest = JSON.stringify([page.title, page.webui, page.labels, discussion, metadataOf(place)]);
   return `${page.type}:${page.version}:${fingerprint(rest)}`;
 }
 
-export function attachmentVersion({ version, title, page }: Attachment): string {
-  return `attachment:${version}:${fingerprint(JSON.stringify([title, page.id]))}`;
+export function attachmentVersion({ version, title, page }: Attachment, place: Place): string {
+  const rest = JSON.stringify([title, page.id, metadataOf(place)]);
+  return `attachment:${version}:${fingerprint(rest)}`;
 }
 
 /** A version starts with the type, which an id does not tell. */
@@ -25,17 +29,21 @@ export function typeOf(entry: Entry): string | undefined {
   return /^(page|blogpost|attachment):/.exec(entry.version)?.[1];
 }
 
-export async function pageText(
+export async function pageDocument(
   api: Api,
+  names: Names,
   page: Page,
+  place: Place,
   comments: Comment[],
-  nameOf: NameLookup,
-): Promise<Text> {
+): Promise<Document> {
   if (page.body === undefined) {
     throw new KbError(`Confluence sent page ${page.id} without its body. Try again later.`);
   }
   const url = api.site.url + page.webui;
-  let markdown = (await storageToMarkdown(page.body, nameOf)).trimEnd();
+  const nameOf: NameLookup = (id) => names.of(api, id);
+  const storage = parseStorage(page.body);
+  const html = await storageToHtml(storage, nameOf);
+  let markdown = htmlToMarkdown(html).trimEnd();
   const anchors: Anchor[] = headingAnchors(
     markdown,
     url,
@@ -57,17 +65,27 @@ export async function pageText(
 
   return {
     id: page.id,
-    version: pageVersion(page, comments),
+    version: pageVersion(page, place, comments),
+    ...place.standing,
     title: page.title,
     url,
     markdown,
     anchors,
     tags: page.labels,
     updatedAt: new Date(page.updatedAt).toISOString(),
+    ...metadataOf(place),
+    author: await authorOf(api, names, page),
+    properties: propertiesIn(html),
+    links: linksIn(storage, api.site.url, place.space.key),
   };
 }
 
-export async function attachmentText(api: Api, attachment: Attachment): Promise<Text> {
+export async function attachmentDocument(
+  api: Api,
+  names: Names,
+  attachment: Attachment,
+  place: Place,
+): Promise<Document> {
   const { id, title, bytes } = attachment;
   if (bytes) checkFileSize(bytes);
   const response = await api.download(attachment.downloadPath);
@@ -79,15 +97,33 @@ export async function attachmentText(api: Api, attachment: Attachment): Promise<
     );
   }
   const url = api.site.url + attachment.webui;
-  const { markdown, anchors } = await convertFile(title, content, url);
+  const converted = await convertFile(title, content, url);
+  const warning = place.standing.warning ?? converted.warning;
   return {
     id,
-    version: attachmentVersion(attachment),
+    version: attachmentVersion(attachment, place),
+    ...place.standing,
+    ...(warning && { warning }),
     title,
     url,
-    markdown,
-    anchors,
+    markdown: converted.markdown,
+    anchors: converted.anchors,
     tags: [],
     updatedAt: new Date(attachment.updatedAt).toISOString(),
+    ...metadataOf(place),
+    author: (await authorOf(api, names, attachment)) ?? converted.author,
   };
+}
+
+/** An archived space is indexed only if `spaces` names it. */
+function metadataOf({ path, space }: Place): Metadata {
+  return space.current ? { path } : { path, outdated: true };
+}
+
+async function authorOf(
+  api: Api,
+  names: Names,
+  { editor }: Page | Attachment,
+): Promise<string | undefined> {
+  return editor.id ? names.of(api, editor.id) : editor.name;
 }

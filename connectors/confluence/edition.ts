@@ -4,6 +4,7 @@ export interface Space {
   /** What the API knows it by: its id on Cloud, its key on Data Center. */
   ref: string;
   key: string;
+  name: string;
   current: boolean;
 }
 
@@ -12,18 +13,13 @@ export interface Ref {
   type: string;
 }
 
-/** Who is listed on one item. With no viewers listed, the item adds no limit to reading. */
-export interface Restrictions {
-  read?: Principal[];
-  update?: Principal[];
-}
-
 /** Anything with a place in a space's tree: a page, a folder, a whiteboard. */
 export interface TreeNode extends Ref {
   status: string;
+  title: string;
   parent?: Ref;
-  /** The lists that came complete with a bulk answer. */
-  restrictions?: Restrictions;
+  /** Who is listed for viewing it, if a bulk answer said so in full. Nobody listed, no limit. */
+  viewers?: Principal[];
 }
 
 interface Versioned {
@@ -32,6 +28,8 @@ interface Versioned {
   title: string;
   version: number;
   updatedAt: string;
+  /** Who saved this version. Cloud gives an id, and Data Center a name. */
+  editor: { id?: string; name?: string };
   /** Its address for people, after the site's. */
   webui: string;
 }
@@ -62,6 +60,8 @@ export interface Comment {
 export interface Edition {
   /** At least the spaces asked for that the token can see; all of them if none is asked for. */
   spaces(wanted: { keys?: string[]; ref?: string }): Promise<Space[]>;
+  /** Throws if the site is too old to be listed. */
+  checkRelease?(space: Space): Promise<void>;
   /** The current pages and blog posts without bodies, and such other nodes as come in bulk. */
   contents(space: Space, restrictions: boolean): Promise<{ pages: Page[]; others: TreeNode[] }>;
   page(id: string, wanted: { type?: string; body: boolean }): Promise<Page | undefined>;
@@ -73,12 +73,18 @@ export interface Edition {
   comments(page: Page): Promise<Comment[]>;
 }
 
+/** The ids of the groups and accounts that access rules name. */
+export interface Named {
+  groups: string[];
+  accounts: string[];
+}
+
 /** How Cloud and Data Center differ in their people. */
 export interface People {
   /** Who may view the space. Throws if that cannot be read. */
   viewers(space: Space): Promise<Principal[]>;
   /** At least the groups and accounts with these ids, as far as they exist. */
-  directory(named: { groups: string[]; accounts: string[] }): Promise<Directory>;
+  directory(named: Named): Promise<Directory>;
 }
 
 /** Groups that Confluence implies. The capitals keep them apart from real ones: see `teamNamed`. */

@@ -4,6 +4,7 @@ import { optionsSchema } from "./options.js";
 export default defineConnector({
   options: optionsSchema,
   inherit: true,
+  revision: 1,
   async create(options, context) {
     const { ConfluenceConnector } = await import("./connector.js");
     return new ConfluenceConnector(options, context);

@@ -44,7 +44,7 @@ export const optionsSchema = z
     attachments: z
       .boolean()
       .default(true)
-      .describe("Index attached PDF, DOCX and HTML files as documents of their own."),
+      .describe("Index attached files, such as PDF and Office files, as documents of their own."),
     requestsPerSecond: z
       .int()
       .positive()

@@ -3,7 +3,7 @@ import { KbError } from "../../src/core/errors.js";
 import { type Api, isUnreadable } from "./api.js";
 import { type People, SITE_USERS, type Space, type TreeNode } from "./edition.js";
 import type { Lineage } from "./tree.js";
-import { readRestriction } from "./v1.js";
+import { readViewers } from "./v1.js";
 
 export interface Verdict {
   access: Access;
@@ -37,8 +37,7 @@ export class Permissions {
     try {
       const [space, ...restrictions] = await Promise.all([
         this.#spaceLevel(),
-        ...ancestors.map((ancestor) => this.#viewersOf(ancestor)),
-        this.#ownLevel(page),
+        ...[...ancestors, page].map((node) => this.#viewersOf(node)),
       ]);
       const levels = restrictions.filter((level) => level.length > 0);
       if (!space.includes("everyone")) levels.unshift(space);
@@ -57,27 +56,15 @@ export class Permissions {
     return this.#spaceViewers;
   }
 
-  #viewersOf({ id, type, restrictions }: TreeNode): Promise<Principal[]> {
+  /** Sources disagree on whether somebody listed only as an editor may view, so they may not. */
+  #viewersOf({ id, type, viewers: known }: TreeNode): Promise<Principal[]> {
     let viewers = this.#viewers.get(id);
     if (!viewers) {
-      const reading = restrictions?.read ?? readRestriction(this.#api, id, "read");
+      const reading = known ?? readViewers(this.#api, id);
       viewers = this.#rule(`the restrictions of ${type} ${id}`, reading);
       this.#viewers.set(id, viewers);
     }
     return viewers;
-  }
-
-  /** Whoever is listed for editing a page may view it. That right is not passed down. */
-  async #ownLevel(page: TreeNode): Promise<Principal[]> {
-    const viewers = await this.#viewersOf(page);
-    if (viewers.length === 0) return viewers;
-    const editors =
-      page.restrictions?.update ??
-      (await this.#api.unlessRefused(
-        readRestriction(this.#api, page.id, "update"),
-        "People listed only as editors of a restricted page will not find it.",
-      ));
-    return [...new Set([...viewers, ...(editors ?? [])])].sort();
   }
 
   async #rule(

@@ -1,5 +1,6 @@
 import { type CheerioAPI, load } from "cheerio";
 import { htmlToMarkdown } from "../../src/kit/html.js";
+import { PROPERTIES_MARK } from "./properties.js";
 
 /** The display name for an account id (Cloud) or a user key (Data Center). */
 export type NameLookup = (id: string) => Promise<string | undefined>;
@@ -56,16 +57,23 @@ const EMOTICONS = new Map([
   ["thumbs-down", "👎"],
 ]);
 
-export async function storageToMarkdown(storage: string, nameOf: NameLookup): Promise<string> {
+export function parseStorage(storage: string): CheerioAPI {
   // Neither XML (it has HTML's entities) nor HTML (it has CDATA and self-closing tags).
-  const $ = load(storage, {
+  return load(storage, {
     xml: { xmlMode: false, decodeEntities: true, recognizeCDATA: true, recognizeSelfClosing: true },
   });
+}
+
+export async function storageToMarkdown(storage: string, nameOf: NameLookup): Promise<string> {
+  return htmlToMarkdown(await storageToHtml(parseStorage(storage), nameOf));
+}
+
+export async function storageToHtml($: CheerioAPI, nameOf: NameLookup): Promise<string> {
   const names = new Map<string, string | undefined>();
   for (const id of new Set($("ri\\:user").toArray().map(userId))) {
     if (id) names.set(id, await nameOf(id));
   }
-  return htmlToMarkdown(new StorageHtml($, names).of($.root().contents().toArray()));
+  return new StorageHtml($, names).of($.root().contents().toArray());
 }
 
 /** Writes storage format as plain HTML. */
@@ -130,6 +138,7 @@ class StorageHtml {
       return caption(parameter("title")) + codeBlock(plain, parameter("language"));
     }
     if (TITLED_MACROS.has(name)) return caption(parameter("title")) + body;
+    if (name === "details") return `<div ${PROPERTIES_MARK}>${body}</div>`;
     if (name === "status") return apart(macro, parameter("title"));
     if (name === "jira") return apart(macro, parameter("key"));
     if (name === "include" || name === "excerpt-include") {

@@ -1,10 +1,11 @@
 // The REST API under /rest/api: all of Data Center's, and what Cloud's v2 has not replaced.
 import { foldName, type Principal } from "../../src/core/access.js";
 import type { Api, Results } from "./api.js";
-import type { Restrictions, Space, TreeNode } from "./edition.js";
+import type { Space, TreeNode } from "./edition.js";
 
 export interface V1User {
   accountId?: string;
+  accountType?: string;
   userKey?: string;
   username?: string;
   displayName?: string;
@@ -31,13 +32,13 @@ export interface V1Content {
   status: string;
   title: string;
   space?: { key: string };
-  version: { number: number; when: string };
+  version: { number: number; when: string; by?: V1User };
   ancestors?: V1Content[];
   container?: { id: string | number; type?: string };
   body?: { storage?: { value: string } };
   metadata?: { labels?: Results<Label> };
   extensions?: { fileSize?: number };
-  restrictions?: { read?: V1Restriction; update?: V1Restriction };
+  restrictions?: { read?: V1Restriction };
   _links: { webui: string; download?: string };
 }
 
@@ -49,8 +50,6 @@ export interface Label {
 export const RESTRICTION_EXPANSIONS: string[] = [
   "restrictions.read.restrictions.user",
   "restrictions.read.restrictions.group",
-  "restrictions.update.restrictions.user",
-  "restrictions.update.restrictions.group",
 ];
 
 const RESTRICTIONS_PER_CALL = 100;
@@ -83,27 +82,22 @@ export function nodeOf(api: Api, row: V1Content, parent = row.ancestors?.at(-1))
     id: row.id,
     type: row.type,
     status: row.status,
+    title: row.title,
     parent: parent && { id: parent.id, type: parent.type },
-    restrictions: embeddedRestrictions(api, row),
+    viewers: embeddedViewers(api, row),
   };
 }
 
-export function embeddedRestrictions(api: Api, row: V1Content): Restrictions {
-  const complete = (restriction?: V1Restriction): Principal[] | undefined => {
-    const { user, group } = restriction?.restrictions ?? {};
-    if (!user?.results || !group?.results || mayGoOn(user) || mayGoOn(group)) return undefined;
-    return principalsIn(api, user.results, group.results);
-  };
-  return { read: complete(row.restrictions?.read), update: complete(row.restrictions?.update) };
+/** Undefined unless the row holds the whole list. */
+export function embeddedViewers(api: Api, row: V1Content): Principal[] | undefined {
+  const { user, group } = row.restrictions?.read?.restrictions ?? {};
+  if (!user?.results || !group?.results || mayGoOn(user) || mayGoOn(group)) return undefined;
+  return principalsIn(api, user.results, group.results);
 }
 
-/** Who is listed on this item alone. Undefined if the answer does not say. */
-export async function readRestriction(
-  api: Api,
-  id: string,
-  operation: keyof Restrictions,
-): Promise<Principal[] | undefined> {
-  const path = `/rest/api/content/${id}/restriction/byOperation/${operation}`;
+/** Who is listed for viewing this item alone. Undefined if the answer does not say. */
+export async function readViewers(api: Api, id: string): Promise<Principal[] | undefined> {
+  const path = `/rest/api/content/${id}/restriction/byOperation/read`;
   // Data Center loses entries when it pages (CONFSERVER-82460), so it is asked for all at once.
   const limit = api.site.isCloud ? RESTRICTIONS_PER_CALL : 1000;
   const listed = new Set<Principal>();

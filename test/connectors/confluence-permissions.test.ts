@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import confluence from "../../connectors/confluence/index.js";
 import { ANONYMOUS, admits, NOBODY, principalsOf } from "../../src/core/access.js";
+import type { Entry } from "../../src/core/document.js";
 import { collect } from "../../src/kit/paginate.js";
 import { type Content, type EditionName, FakeConfluence, type Grant } from "../fakes/confluence.js";
 import { connect, signal } from "./contract.js";
@@ -40,16 +41,18 @@ async function open(edition: EditionName) {
 function mayRead(fake: FakeConfluence, id: string | undefined, content: Content): boolean {
   if (content.type === "attachment") return mayRead(fake, id, fake.get(content.parent!));
   const user = id && fake.users.get(id)!.active ? id : undefined;
+  const isGuest = fake.cloud && user !== undefined && fake.users.get(user)!.guest;
   const names = ({ users = [], groups = [] }: Grant) =>
     user !== undefined &&
-    (users.includes(user) || groups.some((name) => fake.groups.get(name)!.includes(user)));
+    (users.includes(user) ||
+      (!isGuest && groups.some((name) => fake.groups.get(name)!.includes(user))));
   const passes = ({ read }: Content) =>
     (!read.users?.length && !read.groups?.length) || names(read);
 
   const { viewers } = fake.spaces.get(content.space)!;
-  const anonymously = viewers.anonymous && (fake.allowsAnonymous || user !== undefined);
+  const anonymously = viewers.anonymous && (fake.allowsAnonymous || (user && !isGuest));
   if (!anonymously && !names(viewers)) return false;
-  return fake.ancestors(content).every(passes) && (passes(content) || names(content.update));
+  return fake.ancestors(content).every(passes) && passes(content);
 }
 
 describe.each(["cloud", "data-center"] as const)("Confluence permissions (%s)", (edition) => {
@@ -112,7 +115,8 @@ describe.each(["cloud", "data-center"] as const)("Confluence permissions (%s)", 
     });
     const property = fc.asyncProperty(steps(3), steps(40), rounds, async (setup, tree, rounds) => {
       const { fake, connector } = await open(edition);
-      for (const id of USERS) fake.setUser(id);
+      for (const id of USERS) fake.setUser(id, { guest: id === "u8" });
+      fake.marksGuests = setup[1]!.target % 2 === 0;
       for (const [n, name] of GROUPS.entries()) fake.setGroup(name, setup[n]!.members);
       for (const [n, space] of SPACES.entries()) {
         fake.setSpace(space, {
@@ -155,10 +159,10 @@ describe.each(["cloud", "data-center"] as const)("Confluence permissions (%s)", 
     expect(Math.min(outcomes.admitted, outcomes.refused)).toBeGreaterThan(2000);
   });
 
-  test("an editor may view the page, but not what is below it", async () => {
+  test("somebody listed only as an editor may view neither the page nor what is below it", async () => {
     const { fake, readers } = await open(edition);
     const page = fake.add({ read: { users: ["u1"] }, update: { users: ["u2"] } });
-    expect(await readers(page)).toEqual(["u1", "u2"]);
+    expect(await readers(page)).toEqual(["u1"]);
     expect(await readers(fake.add({ parent: page }))).toEqual(["u1"]);
     expect(await readers(fake.add({ update: { users: ["u2"] } }))).toEqual(["u1", "u2", "u3"]);
   });
@@ -235,6 +239,33 @@ describe.each(["cloud", "data-center"] as const)("Confluence permissions (%s)", 
     fake.setUser("u1", { active: false });
     expect(await may({ wiki: "u1" })).toBe(false);
   });
+
+  test("says how many accounts have no email, and what to do", async () => {
+    const { fake, readers, warnings } = await open(edition);
+    const id = fake.add();
+    fake.setUser("former", { email: undefined, active: false });
+    if (fake.cloud) fake.setUser("bot", { email: undefined, app: true });
+    await readers(id);
+    expect(warnings).toEqual([]);
+    fake.setUser("u4", { email: undefined });
+    fake.setUser("u5", { email: undefined });
+    await readers(id);
+    expect(warnings).toEqual([expect.stringMatching(/^2 of 5 accounts have no email.*kb\.yaml/)]);
+  });
+
+  test("a space that cannot be listed holds back no restriction in another", async () => {
+    const { fake, connector } = await open(edition);
+    fake.setSpace("HR");
+    const id = fake.add({ space: "HR", read: { users: ["u1"] } });
+    const match = new RegExp(`spaces/${fake.spaces.get("ENG")!.id}/pages|scan\\?spaceKey=ENG`);
+    fake.fail({ match, answer: 501, times: Infinity });
+    const seen: Entry[] = [];
+    const listing = async () => {
+      for await (const entry of connector.list(signal)) seen.push(entry);
+    };
+    await expect(listing()).rejects.toThrow("answered 501");
+    expect(seen).toMatchObject([{ id, access: expect.arrayContaining([["account:u1"]]) }]);
+  });
 });
 
 describe("Confluence Cloud permissions", () => {
@@ -249,6 +280,54 @@ describe("Confluence Cloud permissions", () => {
     fake.setSpace("ENG", { accessClasses: ["ALL_PRODUCT_ADMINS", "NEW_CLASS"], users: ["guest"] });
     expect(await readers(id)).toEqual(["u2", "guest"]);
     expect(warnings[0]).toContain("NEW_CLASS");
+  });
+
+  test.each([true, false])(
+    "a guest gets no space through a group (guests marked: %s)",
+    async (marksGuests) => {
+      const { fake, readers } = await open("cloud");
+      fake.marksGuests = marksGuests;
+      fake.setUser("guest", { guest: true, email: undefined });
+      fake.setUser("visitor", { guest: true });
+      for (const name of ["staff", "admins"]) fake.setGroup(name, ["u1", "guest", "visitor"]);
+      fake.setSpace("PROJECT", { users: ["visitor"], groups: ["staff"] });
+      fake.setSpace("ADMIN", { accessClasses: ["ALL_PRODUCT_ADMINS"] });
+      expect(await readers(fake.add({ space: "PROJECT" }))).toEqual(["u1", "visitor"]);
+      expect(await readers(fake.add({ space: "ENG" }))).toEqual(["u1"]);
+      expect(await readers(fake.add({ space: "ADMIN" }))).toEqual(["u1"]);
+    },
+  );
+
+  test("somebody who may be a guest gets nothing through a group", async () => {
+    const { fake, readers, warnings } = await open("cloud");
+    fake.marksGuests = false;
+    fake.setUser("u3", { guest: true });
+    fake.fail({ match: /externalCollaborator/, answer: 403, times: Infinity });
+    expect(await readers(fake.add())).toEqual(["u1", "u2"]);
+    expect(warnings).toEqual([expect.stringContaining("Guests")]);
+  });
+
+  test("the class authenticated-users admits the site's people, but no guest", async () => {
+    const { fake, readers, warnings } = await open("cloud");
+    fake.roleMode = "ROLES";
+    fake.setUser("guest", { guest: true });
+    fake.setUser("u3", { active: false });
+    fake.setSpace("ENG", { accessClasses: ["authenticated-users"] });
+    expect(await readers(fake.add())).toEqual(["u1", "u2"]);
+    expect(warnings).toEqual([]);
+  });
+
+  test("people beyond the 10,000 that user search gives are found through their groups", async () => {
+    const { fake, entry, connector, warnings } = await open("cloud");
+    for (let n = 0; n < fake.userSearchLimit; n++) fake.setUser(`early-${n}`);
+    fake.setUser("former", { active: false });
+    fake.setGroup("confluence-users", ["late", "former"]);
+    fake.setSpace("ENG", { accessClasses: ["ALL_LICENSED_USERS"] });
+    const { access } = await entry(fake.add());
+    const directory = await connector.directory!(signal);
+    const may = (id: string) => admits(access, principalsOf(readerOf(id), "wiki", directory));
+    expect(["u1", "late", "former"].filter(may)).toEqual(["u1", "late"]);
+    expect(warnings).toEqual([expect.stringContaining("stops at 10,000")]);
   });
 
   test("without search, restrictions are read one by one", async () => {

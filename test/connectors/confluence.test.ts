@@ -345,6 +345,17 @@ test("Data Center's next links may start too low, or go on past the end", async 
   expect(await ids()).toEqual(wanted);
 });
 
+test("Data Center before 7.18 is named as too old, and before 8.3 has its blog posts", async () => {
+  const { fake, list, ids, connector } = await open("data-center");
+  const wanted = [fake.add(), fake.add({ type: "blogpost" })];
+  fake.release = "7.13.20";
+  await expect(connector.check!(signal)).rejects.toThrow(/Data Center 7\.18 or later/);
+  await expect(list()).rejects.toThrow(/Data Center 7\.18 or later/);
+  fake.release = "7.19.0";
+  await connector.check!(signal);
+  expect(await ids()).toEqual(wanted);
+});
+
 test.each([
   [{ url: "wiki.example.com" }, /write an address/],
   [{ url: "https://me:secret@wiki.example.com" }, /no password/],

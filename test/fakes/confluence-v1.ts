@@ -35,7 +35,8 @@ export function v1Routes(wiki: Wiki, paging: Paging, mediaUrl: string) {
       ...names,
       accountId: id,
       email: user.email ?? "",
-      isExternalCollaborator: Boolean(user.guest),
+      accountType: user.app ? "app" : "atlassian",
+      ...(wiki.marksGuests && { isExternalCollaborator: Boolean(user.guest) }),
       ...(expand.includes("operations") && { operations }),
     };
   }
@@ -57,6 +58,7 @@ export function v1Routes(wiki: Wiki, paging: Paging, mediaUrl: string) {
   function contentJson(content: Content, expand: string[]): object {
     const { id, type, status, title, labels, version, parent, bytes } = content;
     const has = (name: string) => expand.some((one) => one.startsWith(name));
+    const by = content.editor && userJson(content.editor);
     const download = `/download/attachments/${parent}/${id}?version=${version}`;
     return {
       id,
@@ -64,7 +66,7 @@ export function v1Routes(wiki: Wiki, paging: Paging, mediaUrl: string) {
       status,
       title,
       ...(has("space") && { space: { key: content.space } }),
-      ...(has("version") && { version: { number: version, when: savedAt(content) } }),
+      ...(has("version") && { version: { number: version, when: savedAt(content), by } }),
       ...(has("body.storage") && { body: { storage: { value: content.body } } }),
       ...(has("ancestors") && {
         ancestors: wiki.ancestors(content).map((one) => contentJson(one, [])),
@@ -137,17 +139,17 @@ export function v1Routes(wiki: Wiki, paging: Paging, mediaUrl: string) {
     );
     app.get("/search/user", (c) => {
       const guests = c.req.query("sitePermissionTypeFilter") === "externalCollaborator";
-      const users = [...wiki.users.values()].filter(
-        (one) => one.active && Boolean(one.guest) === guests,
-      );
+      const users = [...wiki.users.values()]
+        .filter((one) => one.active && Boolean(one.guest) === guests)
+        .slice(0, wiki.userSearchLimit);
       return c.json({
         ...page(c, users, ({ id }) => ({ user: userJson(id, expanded(c)) })),
         _links: {},
       });
     });
     app.get("/group", (c) => {
-      const adminsOnly = c.req.query("accessType") === "admin";
-      const names = [...wiki.groups.keys()].filter((name) => !adminsOnly || name === "admins");
+      const wanted = { admin: "admins", user: "confluence-users" }[c.req.query("accessType") ?? ""];
+      const names = [...wiki.groups.keys()].filter((name) => !wanted || name === wanted);
       return c.json(page(c, names, groupJson));
     });
     app.get("/group/:id/membersByGroupId", (c) => {
@@ -163,7 +165,9 @@ export function v1Routes(wiki: Wiki, paging: Paging, mediaUrl: string) {
     const spaces = [...wiki.spaces.values()].filter(
       (space) => (!keys || keys.includes(space.key)) && (!status || space.status === status),
     );
-    return c.json(page(c, spaces, ({ id, key, status }) => ({ id: Number(id), key, status })));
+    return c.json(
+      page(c, spaces, ({ id, key, name, status }) => ({ id: Number(id), key, name, status })),
+    );
   });
   app.get("/space/:key/permissions/:anonymous?", (c) => {
     const { users = [], groups = [], anonymous } = wiki.spaces.get(c.req.param("key"))!.viewers;
@@ -180,13 +184,25 @@ export function v1Routes(wiki: Wiki, paging: Paging, mediaUrl: string) {
       ...grants("export", [{ type: "group", name: "staff" }]),
     ]);
   });
+  const isBefore = (release: string) =>
+    wiki.release.localeCompare(release, "en", { numeric: true }) < 0;
   app.get("/content/scan", (c) => {
-    const { type = "page", spaceKey } = c.req.query();
+    if (isBefore("7.18")) return notFound(c);
+    const { type: asked = "page", spaceKey } = c.req.query();
+    const type = isBefore("8.3") ? "page" : asked;
     const rows = wiki.select(
       (one) => one.type === type && one.space === spaceKey && one.status === "current",
     );
     return contents(c, rows, "cursor");
   });
+  app.get("/content", (c) => {
+    const { type = "page", spaceKey } = c.req.query();
+    const rows = wiki.select(
+      (one) => one.type === type && one.space === spaceKey && one.status === "current",
+    );
+    return contents(c, rows, "start");
+  });
+  app.get("/server-information", (c) => c.json({ version: wiki.release }));
   app.get("/content/:id", (c) => {
     const content = wiki.visible(c.req.param("id").replace(/^att/, ""));
     return content?.status === "current" ? c.json(contentJson(content, expanded(c))) : notFound(c);

@@ -32,7 +32,7 @@ export function v2Routes(wiki: Wiki, paging: Paging) {
       title,
       spaceId: wiki.spaces.get(content.space)!.id,
       ...place,
-      version: { number: content.version, createdAt: savedAt(content) },
+      version: { number: content.version, createdAt: savedAt(content), authorId: content.editor },
       body: c.req.query("body-format") ? { storage: { value: content.body } } : {},
       ...(c.req.query("include-labels") && {
         labels: { results: labels, meta: { hasMore: false } },
@@ -63,7 +63,7 @@ export function v2Routes(wiki: Wiki, paging: Paging) {
     const spaces = [...wiki.spaces.values()].filter(
       ({ id, key }) => (!keys || keys.includes(key)) && (!ids || ids.includes(id)),
     );
-    return page(c, spaces, ({ id, key, status }) => ({ id, key, status }));
+    return page(c, spaces, ({ id, key, name, status }) => ({ id, key, name, status }));
   });
   app.get("/spaces/:id/permissions", (c) => {
     const grant = (key: string) => (principal: object) => ({

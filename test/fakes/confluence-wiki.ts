@@ -13,6 +13,7 @@ export interface SpaceViewers extends Grant {
 export interface FakeSpace {
   id: string;
   key: string;
+  name: string;
   status: string;
   viewers: SpaceViewers;
 }
@@ -22,12 +23,23 @@ export interface FakeUser {
   email?: string;
   /** False for somebody who is deactivated, but still named in groups and restrictions. */
   active?: boolean;
+  /** Cloud only. A guest has the one space that names them, and gets nothing through a group. */
   guest?: boolean;
+  /** Cloud only. An app's account, which never has an email address. */
+  app?: boolean;
 }
 
 export interface Content {
   id: string;
-  type: "page" | "blogpost" | "folder" | "whiteboard" | "attachment" | "comment";
+  type:
+    | "page"
+    | "blogpost"
+    | "folder"
+    | "whiteboard"
+    | "database"
+    | "embed"
+    | "attachment"
+    | "comment";
   status: "current" | "archived" | "trashed" | "draft";
   title: string;
   /** In storage format. */
@@ -36,6 +48,8 @@ export interface Content {
   /** For an attachment or a comment, its page. */
   parent?: string;
   version: number;
+  /** The id of the user who saved this version. */
+  editor?: string;
   labels: string[];
   read: Grant;
   update: Grant;
@@ -57,6 +71,12 @@ export class Wiki {
   /** Whether the site lets anonymous people into the spaces that allow them. */
   allowsAnonymous = true;
   roleMode: "PRE_ROLES" | "ROLES_TRANSITION" | "ROLES" = "PRE_ROLES";
+  /** Cloud's user search gives no more than this many people. */
+  userSearchLimit = 10_000;
+  /** Whether Cloud says on each user that they are a guest. Its reference makes that optional. */
+  marksGuests = true;
+  /** Data Center's. `content/scan` came with 7.18, and takes a `type` from 8.3. */
+  release = "9.2.0";
   readonly cloud: boolean;
   #lastId = 100_000;
 
@@ -67,7 +87,7 @@ export class Wiki {
 
   setSpace(key: string, viewers: SpaceViewers = { groups: ["staff"] }, status = "current") {
     const id = this.spaces.get(key)?.id ?? String(++this.#lastId);
-    this.spaces.set(key, { id, key, status, viewers });
+    this.spaces.set(key, { id, key, name: `${key} space`, status, viewers });
   }
 
   /** The email address defaults to ID@example.com. */
@@ -114,7 +134,7 @@ export class Wiki {
   }
 
   /** Saves a new version. */
-  edit(id: string, changes: Partial<Pick<Content, "title" | "body" | "bytes">>) {
+  edit(id: string, changes: Partial<Pick<Content, "title" | "body" | "bytes" | "editor">>) {
     Object.assign(this.get(id), changes, { version: this.get(id).version + 1 });
   }
 

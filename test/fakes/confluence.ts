@@ -1,6 +1,7 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { listen } from "../support/loopback.js";
+import { scopesFor } from "./confluence-scopes.js";
 import { notFound, v1Routes } from "./confluence-v1.js";
 import { v2Routes } from "./confluence-v2.js";
 import { Wiki } from "./confluence-wiki.js";
@@ -38,6 +39,10 @@ export class FakeConfluence extends Wiki {
   revoked = false;
   /** The token works at the gateway only. */
   scoped = false;
+  /** The scopes of a scoped token. Left out, it has all. */
+  scopes: string[] | undefined;
+  /** The requests that were refused for want of a scope. */
+  readonly outOfScope: string[] = [];
   #faults: (Fault & { times: number })[] = [];
   #servers: { close(): Promise<void> }[] = [];
 
@@ -89,7 +94,12 @@ export class FakeConfluence extends Wiki {
     app.use(async (c, next) => {
       const given = c.req.header("authorization");
       if (given && this.scoped && !atGateway) return c.html("<h1>Unauthorized</h1>", 401);
-      if (given === expected && !this.revoked) return next();
+      if (given === expected && !this.revoked) {
+        const { scopes } = this;
+        if (!scopes || scopesFor(c.req.path).every((one) => scopes.includes(one))) return next();
+        this.outOfScope.push(c.req.path);
+        return c.json({ code: 401, message: "Unauthorized; scope does not match" }, 401);
+      }
       if (!given && this.#isPublicSpace(c.req.path)) return c.json({});
       if (this.cloud) return c.req.path.includes("/api/v2/") ? notFound(c) : c.json({}, 403);
       // Data Center serves a bad token as it would an anonymous visitor.

@@ -98,7 +98,7 @@ function validator(document: any, coerceTypes: boolean) {
   };
 }
 
-function matchPath(template: string, path: string) {
+export function matchPath(template: string, path: string) {
   const expected = template.split("/");
   const segments = path.split("/");
   if (expected.length !== segments.length) return undefined;
