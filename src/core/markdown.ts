@@ -1,6 +1,9 @@
-import MarkdownIt, { type Token } from "markdown-it";
+import type { Token } from "markdown-it";
+import { createParser, parseBlocks } from "./block-parser.js";
+import { shownMarkdown } from "./hidden.js";
 
 export type { Token };
+export { parseBlocks };
 
 export interface Heading {
   /** The first line is 1. */
@@ -12,13 +15,7 @@ export interface Heading {
   id?: string;
 }
 
-const blockParser = new MarkdownIt({ html: true }).disable(["inline", "text_join"]);
-const inlineParser = new MarkdownIt({ html: true });
-
-/** Block tokens with their line ranges. Inline content stays unparsed, which halves the time. */
-export function parseBlocks(markdown: string): Token[] {
-  return blockParser.parse(markdown, {});
-}
+const inlineParser = createParser();
 
 /** One line or paragraph as a reader sees it. */
 export function renderedText(inline: string): string {
@@ -32,7 +29,7 @@ function visibleText(token: Token): string {
 }
 
 export function headingsOf(markdown: string): Heading[] {
-  const tokens = parseBlocks(markdown);
+  const tokens = parseBlocks(shownMarkdown(markdown));
   return tokens.flatMap((token, index) => {
     if (token.type !== "heading_open" || !token.map) return [];
     const level = Number(token.tag.slice(1));

@@ -1,4 +1,5 @@
-import { parseBlocks, renderedText, type Token } from "../core/markdown.js";
+import { type ParserState, parseBlocks } from "../core/block-parser.js";
+import { headingText, type Token } from "../core/markdown.js";
 
 /** Lines `from` up to but not including `to`, counted from 0. */
 export interface Block {
@@ -8,6 +9,8 @@ export interface Block {
   children: Block[];
   heading?: { level: number; text: string };
   ordered?: boolean;
+  /** For code: the line that opens it, or would if it were fenced. */
+  fence?: string;
 }
 
 const KINDS: Record<string, Block["kind"]> = {
@@ -17,6 +20,7 @@ const KINDS: Record<string, Block["kind"]> = {
   ordered_list_open: "list",
   list_item_open: "item",
   blockquote_open: "quote",
+  admonition_open: "quote",
   table_open: "table",
   fence: "code",
   code_block: "code",
@@ -25,10 +29,10 @@ const KINDS: Record<string, Block["kind"]> = {
 };
 
 /** The top-level blocks. Together they cover every line that is not blank. */
-export function blocksOf(markdown: string, lines: string[]): Block[] {
+export function blocksOf(markdown: string, lines: string[], state?: ParserState): Block[] {
   const root: Block = { kind: "other", from: 0, to: lines.length, children: [] };
   const open = [root];
-  const tokens = parseBlocks(markdown);
+  const tokens = parseBlocks(markdown, state);
   for (const [index, token] of tokens.entries()) {
     const parent = open.at(-1) as Block;
     if (token.nesting === -1) {
@@ -47,8 +51,12 @@ function toBlock(token: Token, next: Token | undefined): Block | undefined {
   if (!kind || !token.map) return undefined;
   const block: Block = { kind, from: token.map[0], to: token.map[1], children: [] };
   if (kind === "list") block.ordered = token.type === "ordered_list_open";
+  if (kind === "code") block.fence = (token.markup || "```") + token.info.slice(0, 100);
   if (kind === "heading") {
-    block.heading = { level: Number(token.tag.slice(1)), text: renderedText(next?.content ?? "") };
+    block.heading = {
+      level: Number(token.tag.slice(1)),
+      text: headingText(next?.content ?? "").text,
+    };
   }
   return block;
 }

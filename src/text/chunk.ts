@@ -1,16 +1,18 @@
-import { type Block, blocksOf, covering } from "./blocks.js";
-import { Lines } from "./lines.js";
-import { plainText } from "./plain-text.js";
+import { type Block, covering } from "./blocks.js";
+import type { Lines } from "./lines.js";
+import { Page } from "./page.js";
+import { compact, plainText } from "./plain-text.js";
 import { cutAfter, type Span, sentencesOf, trimSpan } from "./sentences.js";
 
 /** Part of the recipe: raise it when the same Markdown would give other passages or terms. */
-export const CHUNKER_VERSION = 1;
+export const CHUNKER_VERSION = 2;
 
 /** A passage's size, where the model allows it. Larger ones blur their vectors and rerank slowly. */
 const TARGET_TOKENS = 200;
 /** Link targets and HTML cost no tokens, but a passage still has to fit in a tool's result. */
 const MAX_CHARACTERS = 4000;
 const SPECIAL_TOKENS = 4;
+const FENCE = /^[ \t>]*(?:```+|~~~+)/gm;
 
 export interface Chunk {
   headings: string[];
@@ -19,10 +21,13 @@ export interface Chunk {
   /** The line whose anchor the passage links to: its innermost heading, if it opens with some. */
   anchorLine: number;
   text: string;
-  /** The header of a table that began in an earlier passage. */
+  /** The header of a table, or the opening fence of code, that began in an earlier passage. */
   context?: string;
   /** What models and the keyword index read: title, headings, table header and plain text. */
   indexed: string;
+  /** The targets of its links. */
+  links: string[];
+  isFrontMatter?: true;
 }
 
 export interface TokenBudget {
@@ -34,9 +39,14 @@ export interface TokenBudget {
 /** A stretch of text that is not cut further. */
 interface Piece extends Span {
   tokens: number;
+  /** As a reader sees it. */
+  text: string;
+  links: string[];
   /** Belongs with what follows, as an introduction does. */
   leads?: boolean;
   header?: { text: string; tokens: number };
+  /** Set on the later pieces of a code block. */
+  fence?: string;
 }
 
 interface Section {
@@ -47,10 +57,31 @@ interface Section {
 }
 
 /** Cuts a document into passages along its structure. Each is a verbatim piece of `markdown`. */
-export function chunk(title: string, markdown: string, budget: TokenBudget): Chunk[] {
-  const lines = new Lines(markdown);
-  const sections = sectionsOf(blocksOf(markdown, lines.all));
-  return sections.flatMap((section) => new SectionCutter(title, section, lines, budget).chunks());
+export function chunk(
+  title: string,
+  markdown: string,
+  budget: TokenBudget,
+  frontMatterLines = 0,
+): Chunk[] {
+  const page = new Page(markdown, frontMatterLines);
+  const cut = (section: Section): Chunk[] =>
+    new SectionCutter(title, section, page, budget).chunks();
+  const frontMatter = fieldsOf(page.source.all.slice(0, frontMatterLines))
+    .flatMap((block) => cut({ headings: [], opening: [], body: [block] }))
+    .map((passage): Chunk => ({ ...passage, isFrontMatter: true }));
+  return [...frontMatter, ...sectionsOf(page.blocks).flatMap(cut)];
+}
+
+/** Each run of lines by itself, since the blank lines between them stand for fields that are left out. */
+function fieldsOf(lines: string[]): Block[] {
+  const blocks: Block[] = [];
+  for (const [from, line] of lines.entries()) {
+    if (!line.trim()) continue;
+    const last = blocks.at(-1);
+    if (last?.to === from) last.to++;
+    else blocks.push({ kind: "other", from, to: from + 1, children: [] });
+  }
+  return blocks;
 }
 
 function sectionsOf(blocks: Block[]): Section[] {
@@ -75,6 +106,7 @@ function sectionsOf(blocks: Block[]): Section[] {
 
 class SectionCutter {
   readonly #section: Section;
+  readonly #page: Page;
   readonly #lines: Lines;
   readonly #budget: TokenBudget;
   readonly #path: string;
@@ -84,9 +116,10 @@ class SectionCutter {
   readonly #room: number;
   readonly #target: number;
 
-  constructor(title: string, section: Section, lines: Lines, budget: TokenBudget) {
+  constructor(title: string, section: Section, page: Page, budget: TokenBudget) {
     this.#section = section;
-    this.#lines = lines;
+    this.#page = page;
+    this.#lines = page.source;
     this.#budget = budget;
     const path = [...new Set([title, ...section.headings])].join(" > ");
     this.#path = this.#shortened(path);
@@ -100,7 +133,11 @@ class SectionCutter {
     const headings = opening.flatMap((block) => {
       const span = this.#lines.span(block.from, block.to);
       const inPath = !this.#pathCut && span.end - span.start < MAX_CHARACTERS / 4;
-      const pieces = inPath ? [{ ...span, tokens: 0 }] : this.#cutText(span, this.#target);
+      const pieces = inPath
+        ? this.#page
+            .withoutComments(span)
+            .map((part) => ({ ...part, tokens: 0, text: "", links: [] }))
+        : this.#cutText(span, this.#target);
       return pieces.map((piece) => ({ ...piece, leads: true }));
     });
     const groups = this.#pack([...headings, ...this.#cutBlocks(body)]);
@@ -115,10 +152,13 @@ class SectionCutter {
     return kept.toWellFormed();
   }
 
-  #measure(span: Span): Piece {
-    const tooLong = span.end - span.start > MAX_CHARACTERS;
-    const tokens = tooLong ? Infinity : this.#budget.count(plainText(this.#lines.slice(span)));
-    return { start: span.start, end: span.end, tokens };
+  /** Undefined if it has to be cut, whatever its tokens. */
+  #measure(span: Span, isCode: boolean): Piece | undefined {
+    if (span.end - span.start > MAX_CHARACTERS || this.#page.hasComment(span)) return undefined;
+    const { text, links } = isCode
+      ? { text: compact(this.#lines.slice(span).replace(FENCE, "")), links: [] }
+      : this.#page.render(span);
+    return { start: span.start, end: span.end, text, links, tokens: this.#budget.count(text) };
   }
 
   #cutBlocks(blocks: Block[]): Piece[] {
@@ -135,15 +175,19 @@ class SectionCutter {
   #cutBlock(block: Block): Piece[] {
     const span = this.#lines.span(block.from, block.to);
     if (block.kind === "table") return this.#cutTable(block);
-    const whole = this.#measure(span);
-    if (whole.tokens <= this.#target) return [whole];
-    if (block.children.length > 0) return this.#cutBlocks(covering(block, this.#lines.all));
+    if (block.kind === "code") {
+      const pieces = this.#cutText(span, this.#target, 1, true);
+      return pieces.map((piece, index) => (index > 0 ? { ...piece, fence: block.fence } : piece));
+    }
+    const whole = this.#measure(span, false);
+    if (whole && whole.tokens <= this.#target) return [whole];
+    if (block.children.length > 0) return this.#cutBlocks(covering(block, this.#page.shownLines));
     return this.#cutText(span, this.#target, block.kind === "paragraph" ? 0 : 1);
   }
 
   /** Always by rows, so that a table can start beside its introduction. */
   #cutTable({ from, to }: Block): Piece[] {
-    const text = (this.#lines.all[from] ?? "").trim().slice(0, MAX_CHARACTERS / 4);
+    const text = (this.#page.shownLines[from] ?? "").trim().slice(0, MAX_CHARACTERS / 4);
     const header = { text, tokens: this.#budget.count(this.#shortened(plainText(text))) };
     const head = this.#cutText(this.#lines.span(from, from + 2), this.#target, 1);
     const pieces: Piece[] = head.map((piece) => ({ ...piece, leads: true }));
@@ -157,9 +201,13 @@ class SectionCutter {
   }
 
   /** By sentences, then lines, then words, and at last in the middle of a word. */
-  #cutText(span: Span, limit: number, stage = 0): Piece[] {
-    const whole = this.#measure(span);
-    if (whole.tokens <= limit || span.end - span.start <= 2) return [whole];
+  #cutText(span: Span, limit: number, stage = 0, isCode = false): Piece[] {
+    const whole = this.#measure(span, isCode);
+    if (whole && (whole.tokens <= limit || span.end - span.start <= 2)) return [whole];
+    if (this.#page.hasComment(span)) {
+      const parts = this.#page.withoutComments(span);
+      return parts.flatMap((part) => this.#cutText(part, limit, stage, isCode));
+    }
     const { text } = this.#lines;
     const stages = [
       () => sentencesOf(text, span),
@@ -167,7 +215,7 @@ class SectionCutter {
       () => cutAfter(text, span, /[\s，、,]+/g),
     ];
     const parts = stages[stage]?.() ?? halves(text, span);
-    return parts.flatMap((part) => this.#cutText(part, limit, stage + 1));
+    return parts.flatMap((part) => this.#cutText(part, limit, stage + 1, isCode));
   }
 
   #pack(pieces: Piece[]): Piece[][] {
@@ -199,7 +247,9 @@ class SectionCutter {
   }
 
   #fits(first: Piece, tokens: number, next: Piece): boolean {
-    return tokens + next.tokens <= this.#room && next.end - first.start <= MAX_CHARACTERS;
+    const span = { start: first.start, end: next.end };
+    const isSmall = tokens + next.tokens <= this.#room && span.end - span.start <= MAX_CHARACTERS;
+    return isSmall && !this.#page.hasComment(span);
   }
 
   /** Where the pieces start that introduce `next` and can move along with it. */
@@ -220,10 +270,17 @@ class SectionCutter {
     const span = trimSpan(this.#lines.text, { start: first.start, end: last.end });
     if (span.end === span.start) return [];
 
-    const context = first.header?.text;
-    const start = group.find((piece) => piece.tokens > 0)?.start ?? span.end;
-    const body = plainText(this.#lines.slice({ start, end: span.end }));
-    const header = context && this.#shortened(plainText(context));
+    const body = group
+      .map(({ text }) => text)
+      .filter(Boolean)
+      .join("\n");
+    // Nothing is shown of link definitions, or of the marks around a comment.
+    const { headings, opening } = this.#section;
+    const isHeading = first.start < this.#lines.span(0, opening.at(-1)?.to ?? 0).end;
+    if (!body && !(isHeading && this.#section.body.length === 0)) return [];
+
+    const context = first.header?.text ?? first.fence;
+    const header = first.header && this.#shortened(plainText(first.header.text));
     const indexed = [this.#path, header, body].filter(Boolean).join("\n");
     // Joined text can count for more than its pieces, as when a cut falls inside a link.
     if (group.length > 1 && this.#budget.count(indexed) > this.#budget.maxTokens - SPECIAL_TOKENS) {
@@ -231,9 +288,11 @@ class SectionCutter {
       return [group.slice(0, middle), group.slice(middle)].flatMap((half) => this.#toChunks(half));
     }
     const lines = this.#lines.numbers(span);
-    const { headings, opening } = this.#section;
     const anchorLine = Math.max(lines[0], (opening.at(-1)?.from ?? 0) + 1);
-    return [{ headings, lines, anchorLine, text: this.#lines.slice(span), context, indexed }];
+    const links = group.flatMap((piece) => piece.links);
+    return [
+      { headings, lines, anchorLine, text: this.#lines.slice(span), context, indexed, links },
+    ];
   }
 }
 

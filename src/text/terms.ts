@@ -1,5 +1,5 @@
-import { stem } from "porter2";
 import { memoizeByWord } from "../core/memoize.js";
+import { spellingsOf, stemOf } from "./folding.js";
 
 const STOP_WORDS = new Set(
   `a about am an and any are as at be been being but by can could did do does for from had has have
@@ -20,12 +20,17 @@ const CHINESE_FILLERS =
 /** Scripts that are written without spaces, or whose words take endings that no stemmer here knows. */
 const UNSPACED =
   "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Hangul}\\p{Script=Thai}ー";
-const WORD = `(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+`;
+/** These attach their small words to whatever follows, a Latin name too. */
+const ABJADS = "\\p{Script=Arabic}\\p{Script=Hebrew}";
+const WORD = `(?:(?![${UNSPACED}${ABJADS}])[\\p{L}\\p{N}\\p{M}]){1,999}`;
 const TOKEN = new RegExp(
-  `([${UNSPACED}]+)|${WORD}(?:(?:_+|[-.]|::)${WORD})*(?:\\+\\+|#(?!\\w))?`,
+  `([${UNSPACED}]+)|(?:(?=[\\p{L}\\p{N}\\p{M}])[${ABJADS}\\p{M}]){1,999}|` +
+    `${WORD}(?:(?:_+|[-.@]|::)${WORD}){0,99}(?:\\+\\+|#(?!\\w))?`,
   "gu",
 );
-const SEPARATOR = /[-_.:+#]+/;
+const SEPARATOR = /[-_.:+#@]+/;
+/** Soft hyphens, zero-width characters and the Arabic stretching mark lie inside words. */
+const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\u0640]/gu;
 const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const LONGEST_TERM = 128;
 
@@ -35,11 +40,16 @@ const LONGEST_TERM = 128;
  */
 export function termsOf(text: string): string[] {
   const terms: string[] = [];
-  for (const [token, unspaced] of text.normalize("NFKC").matchAll(TOKEN)) {
+  for (const [token, unspaced] of tokensOf(text)) {
     if (unspaced) addCharacters(unspaced, terms);
     else for (const term of tokenTerms(token)) terms.push(term);
   }
   return terms;
+}
+
+/** Words and identifiers as they are written. A match's group is set for unspaced text. */
+export function tokensOf(text: string): Iterable<RegExpExecArray> {
+  return text.normalize("NFKC").replace(INVISIBLE, "").matchAll(TOKEN);
 }
 
 /** The distinct terms worth searching for. Small words count only when there is little else. */
@@ -66,13 +76,14 @@ function addCharacters(run: string, terms: string[]): void {
   }
 }
 
-const tokenTerms = memoizeByWord((token: string): string[] => {
+const tokenTerms = memoizeByWord((written: string): string[] => {
+  const token = written.replace(/^v(?=\d+\.\d)/i, "");
   const terms: string[] = [];
   const parts = token.split(SEPARATOR).filter(Boolean);
   for (const part of parts) {
     const humps = part.split(CAMEL_HUMP);
-    if (humps.length > 1) for (const hump of humps) terms.push(wordTerm(hump));
-    terms.push(wordTerm(part));
+    if (humps.length > 1) for (const hump of humps) terms.push(...wordTerms(hump));
+    terms.push(...wordTerms(part));
     // "IT" and "WHO" are names, and keep their capitals to stand apart from the stop words.
     if (/^[A-Z]{2,}$/.test(part) && isStopWord(part.toLowerCase())) terms.push(part);
   }
@@ -80,12 +91,8 @@ const tokenTerms = memoizeByWord((token: string): string[] => {
   return terms;
 });
 
-function wordTerm(word: string): string {
+function wordTerms(word: string): string[] {
   const lower = word.toLowerCase().slice(0, LONGEST_TERM);
-  if (isStopWord(lower)) return lower;
-  if (/^[a-z0-9]+$/.test(lower)) return /\d/.test(lower) ? lower : stem(lower);
-  return lower
-    .normalize("NFD")
-    .replace(/(?<=[a-z])\p{M}+/gu, "")
-    .normalize("NFC");
+  if (isStopWord(lower)) return [lower];
+  return [...new Set(spellingsOf(lower).map(stemOf))].filter(Boolean);
 }

@@ -4,6 +4,7 @@ import { DEFAULT_EMBEDDER } from "../../src/config/model-schema.js";
 import { findModel } from "../../src/models/hub.js";
 import { WordTokenizer } from "../../src/models/tokenizer.js";
 import { chunk } from "../../src/text/chunk.js";
+import { plainText } from "../../src/text/plain-text.js";
 import { queryTerms, termsOf } from "../../src/text/terms.js";
 
 let budget;
@@ -36,7 +37,7 @@ const line = fc.oneof(
   fc.string({ unit: "grapheme", maxLength: 30 }).map((text) => text.replace(/[\r\n]/g, "")),
 );
 
-test("passages cover every line, are verbatim at their lines, and fit the model", () => {
+test("passages cover all that is shown, are verbatim at their lines, and fit the model", () => {
   const property = fc.property(fc.array(line, { maxLength: 25 }), (lines) => {
     const passages = chunk("Title", lines.join("\n"), budget);
     for (const {
@@ -49,8 +50,16 @@ test("passages cover every line, are verbatim at their lines, and fit the model"
       expect(text.isWellFormed()).toBe(true);
       expect(budget.count(indexed)).toBeLessThanOrEqual(254);
     }
-    const unspaced = (text) => text.replace(/\s/g, "");
-    expect(unspaced(passages.map(({ text }) => text).join(""))).toBe(unspaced(lines.join("")));
+    // Only marks that show nothing, and link definitions, may lie between passages.
+    let rest = lines.join("\n");
+    const skipped: string[] = [];
+    for (const { text } of passages) {
+      const at = rest.indexOf(text);
+      expect(at).toBeGreaterThanOrEqual(0);
+      skipped.push(rest.slice(0, at));
+      rest = rest.slice(at + text.length);
+    }
+    expect([...skipped, rest].map(plainText).join("")).toBe("");
   });
   fc.assert(property, { seed: 20261226, numRuns: 120 });
 });

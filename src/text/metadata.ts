@@ -1,0 +1,31 @@
+import type { Document, Properties } from "../core/document.js";
+
+const OUTDATED =
+  /^[\W_\d]*(drafts?|deprecated|archived?|archives|obsolete|outdated|superseded)[\W_]*$/i;
+const STATUS_KEY = /^(status|state|stage|lifecycle)$/i;
+
+/** A document's other names. Hugo's aliases are old addresses, which name it too. */
+export function aliasesIn(properties: Properties): string[] {
+  return Object.entries(properties).flatMap(([key, value]) =>
+    /^alias(es)?$/i.test(key) ? value : [],
+  );
+}
+
+/** What the last part of an id says, if the id is a path. `README` and `index` say nothing. */
+export function fileNameOf(id: string): string {
+  const name = /([^/]+)\.[a-z]\w{0,7}$/i.exec(id.slice(-300))?.[1] ?? "";
+  const plain = name.replace(/(\.(html|md))+$| [0-9a-f]{32}$/i, "");
+  return /^(readme|_?index)$/i.test(plain) ? "" : plain;
+}
+
+/** Whether its connector, a tag, a property or a folder calls it a draft, deprecated or archived. */
+export function isOutdated(document: Document): boolean {
+  const { outdated, tags = [], path = [], properties = {} } = document;
+  const marks = Object.entries(properties).flatMap(([key, value]) => {
+    const text = [value].flat().join(" ");
+    if (STATUS_KEY.test(key)) return text.split(/\s/, 1);
+    if (/^published$/i.test(key)) return /^(false|no)$/i.test(text) ? "draft" : [];
+    return /^(false|no|0|)$/i.test(text) ? [] : key.replace(/[_ -]?by$/i, "");
+  });
+  return outdated === true || [...tags, ...path, ...marks].some((mark) => OUTDATED.test(mark));
+}
