@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { type Config, unknownSource } from "../config/config.js";
+import { folderRulesId, folderRulesOf } from "../config/folder-rules.js";
 import {
   type Access,
   admits,
@@ -9,8 +10,10 @@ import {
   principalsOf,
   type Reader,
 } from "../core/access.js";
+import type { FolderRule } from "../core/connector.js";
 import type { Filters, Rule } from "../core/passage.js";
 import type { Scope } from "../store/scope.js";
+import type { Permission } from "../store/snapshot.js";
 import type { SourceState, State } from "../store/state.js";
 import type { View } from "../store/store.js";
 
@@ -44,18 +47,47 @@ export async function visibleTo(
     ({ name }) => !filters.sources?.length || filters.sources.includes(name),
   );
 
+  const permission = permissionOf(config, state, reader, sources);
+  return { sources, scope: await snapshot?.scope(permission.permits, filters, permission) };
+}
+
+function permissionOf(
+  config: Config,
+  state: State,
+  reader: Reader | typeof OWNER,
+  sources: ServedSource[],
+): Permission {
   const checks = new Map<string, (rule: Rule) => boolean>();
+  const closedFolders = new Map<string, FolderRule[]>();
+  const key: unknown[] = [];
   for (const source of sources) {
     const principals = reader === OWNER ? undefined : held(state, reader, source.name);
     checks.set(source.name, (rule) => !principals || admits(levelsOf(source, rule), principals));
+    key.push(source.name, source.readers, principals && [...principals]);
+    const closed = unsyncedFolderRules(config, state, source.name).filter(
+      ({ readers }) => principals && !admits([readers], principals),
+    );
+    if (closed.length > 0) closedFolders.set(source.name, closed);
   }
-  const permits = (rule: Rule): boolean => checks.get(rule.source)?.(rule) ?? false;
-  return { sources, scope: await snapshot?.scope(permits, filters) };
+  const withholds = (source: string, id: string): boolean =>
+    closedFolders.get(source)?.some(({ matches }) => matches(id)) ?? false;
+  return {
+    permits: (rule) => checks.get(rule.source)?.(rule) ?? false,
+    key: JSON.stringify(key),
+    withholds: closedFolders.size > 0 ? withholds : undefined,
+  };
 }
 
-/** A replica's kb.yaml may leave out the sources. It then serves those that state their readers. */
+/** The folder rules of kb.yaml, if no sync has stored them yet. Tightening does not wait for one. */
+export function unsyncedFolderRules(config: Config, state: State, name: string): FolderRule[] {
+  const source = config.sources.find((one) => one.name === name);
+  if (!source || state.sources.get(name)?.folderRules === folderRulesId(source)) return [];
+  return folderRulesOf(source);
+}
+
+/** Only a replica's kb.yaml may leave out the sources. It serves those that state their readers. */
 function servedSources(config: Config, state: State): ServedSource[] {
-  if (config.sources.length > 0) return config.sources;
+  if (config.sources.length > 0 || !config.isReplica) return config.sources;
   return [...state.sources].flatMap(([name, source]) =>
     source.readers ? { ...source, name } : [],
   );

@@ -1,6 +1,8 @@
+import type { Field } from "apache-arrow";
 import PQueue from "p-queue";
 import type { Recipe } from "../core/recipe.js";
-import { lance, rowsOf, type Table } from "./lance.js";
+import { rowsOf, type Table } from "./lance.js";
+import type { Lock } from "./lock.js";
 import { hasAny, is, isIn } from "./predicate.js";
 import {
   DOCUMENT_COLUMNS,
@@ -16,11 +18,12 @@ import {
 } from "./rows.js";
 import type { IndexName } from "./state.js";
 import type { Store } from "./store.js";
-import { compact, type Upkeep, upkeep } from "./upkeep.js";
+import { compact, createKeywordIndexes, type Upkeep, upkeep } from "./upkeep.js";
 
 export type PendingPassage = Required<Pick<Row, "key" | "source" | "hash" | "indexed">>;
 
 const HEADS = "kind != 'passage'";
+const EMBEDDED = "kind = 'passage' AND vector_state = 'done'";
 
 /** The writer's side of one index. Each method is at most one commit, and they run in turn. */
 export class IndexTable {
@@ -28,37 +31,39 @@ export class IndexTable {
   readonly recipe: Recipe;
   readonly #store: Store;
   readonly #table: Table;
+  readonly #lock: Lock | undefined;
+  /** An index of an older format lacks some. */
+  readonly #fields: Field[];
   readonly #turns = new PQueue({ concurrency: 1 });
 
-  private constructor(store: Store, table: Table, recipe: Recipe) {
+  private constructor(store: Store, table: Table, recipe: Recipe, columns: string[], lock?: Lock) {
+    this.#lock = lock;
+    const { fields } = tableSchema(recipe.embedding.dimensions);
+    this.#fields = fields.filter(({ name }) => columns.includes(name));
     this.name = table.name;
     this.recipe = recipe;
     this.#store = store;
     this.#table = table;
   }
 
-  static async open(store: Store, { table, recipe }: IndexName): Promise<IndexTable> {
-    return new IndexTable(store, await (await store.connection()).openTable(table), recipe);
+  /** Without the lock, it is for reading only. */
+  static async open(store: Store, name: IndexName, lock?: Lock): Promise<IndexTable> {
+    const table = await (await store.connection()).openTable(name.table);
+    return new IndexTable(
+      store,
+      table,
+      name.recipe,
+      (await table.schema()).names as string[],
+      lock,
+    );
   }
 
-  static async create(store: Store, recipe: Recipe): Promise<IndexTable> {
+  static async create(store: Store, recipe: Recipe, lock: Lock): Promise<IndexTable> {
     const name = `index_${Date.now().toString(36)}`;
     const schema = tableSchema(recipe.embedding.dimensions);
     const table = await (await store.connection()).createEmptyTable(name, schema);
-    for (const column of ["terms", "document_terms"]) {
-      // The terms arrive analysed: see text/terms.ts.
-      const config = lance.Index.fts({
-        baseTokenizer: "whitespace",
-        lowercase: false,
-        stem: false,
-        removeStopWords: false,
-        asciiFolding: false,
-        maxTokenLength: 1024,
-        withPosition: false,
-      });
-      await table.createIndex(column, { config });
-    }
-    return new IndexTable(store, table, recipe);
+    await createKeywordIndexes(table);
+    return new IndexTable(store, table, recipe, schema.names as string[], lock);
   }
 
   /** The stored entries by document name: of one source, of the named documents, or all. */
@@ -89,14 +94,31 @@ export class IndexTable {
     });
   }
 
-  /** Text that has a vector anywhere in the index keeps it, so an edit or a rename costs little. */
-  replace(documents: IndexedDocument[]): Promise<void> {
+  /** The vectors of these documents' passages, by their text without its white space. */
+  vectorsOf(names: string[]): Promise<Map<string, Float32Array>> {
+    return this.#inTurn(async (table) => {
+      const query = table.query().where(EMBEDDED).where(isIn("document", names));
+      const rows = await rowsOf<Required<Row>>(query.select(["indexed", "vector"]));
+      return new Map(rows.map(({ indexed, vector }) => [indexed.replace(/\s+/g, ""), vector]));
+    });
+  }
+
+  /**
+   * Text that has a vector anywhere in the index keeps it, so an edit or a rename costs little.
+   * `carried` comes from `vectorsOf` of another index with the same model.
+   */
+  replace(documents: IndexedDocument[], carried?: Map<string, Float32Array>): Promise<void> {
     return this.#inTurn(async (table) => {
       if (documents.length === 0) return;
-      const hashes = new Set(documents.flatMap(({ passages }) => passages.map(({ hash }) => hash)));
-      const query = table.query().where(is("vector_state", "done")).where(isIn("hash", hashes));
+      const passages = documents.flatMap((document) => document.passages);
+      const hashes = new Set(passages.map(({ hash }) => hash));
+      const query = table.query().where(EMBEDDED).where(isIn("hash", hashes));
       const known = await rowsOf<Required<Row>>(query.select(["hash", "vector"]));
       const vectors = new Map(known.map(({ hash, vector }) => [hash, vector]));
+      for (const { hash, indexed } of carried ? passages : []) {
+        const vector = carried?.get(indexed.replace(/\s+/g, ""));
+        if (vector) vectors.set(hash, vector);
+      }
       const rows = this.#arrow(documents.flatMap((document) => toRows(document, vectors)));
       const names = documents.map(({ document }) => document);
       const where = isIn("document", names);
@@ -175,16 +197,16 @@ export class IndexTable {
   }
 
   #arrow(rows: Partial<Row>[], columns?: string[]): ReturnType<typeof toArrow> {
-    const { fields } = tableSchema(this.recipe.embedding.dimensions);
-    return toArrow(
-      rows,
-      fields.filter(({ name }) => columns?.includes(name) ?? true),
-    );
+    const fields = this.#fields.filter(({ name }) => columns?.includes(name) ?? true);
+    return toArrow(rows, fields);
   }
 
   #inTurn<Result>(work: (table: Table) => Promise<Result>): Promise<Result> {
     return this.#turns
-      .add(() => work(this.#table))
+      .add(async () => {
+        await this.#lock?.confirm();
+        return work(this.#table);
+      })
       .catch((error) => {
         throw this.#store.fault("write to", error);
       });

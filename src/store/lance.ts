@@ -1,4 +1,7 @@
+import { accessSync, constants } from "node:fs";
+import { tmpdir } from "node:os";
 import type * as Lance from "@lancedb/lancedb";
+import { codeOf, KbError } from "../core/errors.js";
 
 // The native library reads its log level as it loads, and warns about things that need no action.
 process.env.LANCEDB_LOG ??= "error";
@@ -6,6 +9,18 @@ process.env.LANCEDB_LOG ??= "error";
 export const lance: typeof Lance = await import("@lancedb/lancedb");
 
 export type { Connection, Query, Table, TakeQuery } from "@lancedb/lancedb";
+
+/** LanceDB builds its indexes there, and panics if it cannot. */
+export function checkTemporaryFolder(): void {
+  try {
+    accessSync(`${tmpdir()}/.`, constants.W_OK);
+  } catch (error) {
+    throw new KbError(
+      `Cannot write to the temporary folder ${tmpdir()} (${codeOf(error)}). ` +
+        "Create it, or set TMPDIR to another.",
+    );
+  }
+}
 
 /** A query's rows as plain objects, which are many times quicker to read than Arrow's proxies. */
 export async function rowsOf<Row>(query: Pick<Lance.Query, "toArrow">): Promise<Row[]> {

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { KbError } from "../core/errors.js";
 import { rowsOf, type Table } from "./lance.js";
 import {
   type Holder,
@@ -28,7 +27,7 @@ interface Lease {
  */
 export async function tryLease(
   store: Store,
-  onLost: (error: KbError) => void,
+  onLost: (error: unknown) => void,
 ): Promise<LockAttempt> {
   const mine = JSON.stringify(thisProcess());
   const table = (await store.openTable(LEASE_TABLE)) ?? (await createLease(store));
@@ -44,17 +43,32 @@ export async function tryLease(
   if (!isFree || !(await swap(lease.holder, mine))) return { heldBy };
 
   let renewal = Promise.resolve();
-  const timer = setInterval(() => {
+  let renewedAt = Date.now();
+  let isLost = false;
+  const renew = (): Promise<void> => {
     renewal = renewal
       .then(async () => {
-        if (!(await swap(mine, mine))) onLost(lostLock());
+        const startedAt = Date.now();
+        if (!(await swap(mine, mine))) throw lostLock();
+        renewedAt = startedAt;
       })
-      .catch((error) => onLost(store.fault("write to", error)));
-  }, STALE_MS / 4);
+      .catch((error) => {
+        isLost = true;
+        onLost(store.fault("write to", error));
+      });
+    return renewal;
+  };
+  const timer = setInterval(renew, STALE_MS / 4);
   return {
+    async confirm(): Promise<void> {
+      // Nobody may take a lease before it expires, so only an old renewal needs another.
+      if (Date.now() - renewedAt > STALE_MS / 2) await renew();
+      if (isLost) throw lostLock();
+    },
     async release(): Promise<void> {
       clearInterval(timer);
       await renewal;
+      if (isLost) return;
       if ((await table.version()) % 20 < 2) await compact(table, undefined, false);
       await swap(mine, "");
     },

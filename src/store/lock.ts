@@ -1,4 +1,5 @@
-import { mkdir, readFile, rm } from "node:fs/promises";
+import fs from "node:fs";
+import { mkdir, rm } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import lockfile from "proper-lockfile";
@@ -11,8 +12,15 @@ export interface Holder {
   since: string;
 }
 
+export interface Lock {
+  /** Throws if another process has taken the lock over. Called before every commit. */
+  confirm(): Promise<void>;
+  /** Leaves a later holder's lock alone. */
+  release(): Promise<void>;
+}
+
 /** Either the right to write, or word of who has it. */
-export type LockAttempt = { release(): Promise<void> } | { heldBy: Holder | undefined };
+export type LockAttempt = Lock | { heldBy: Holder | undefined };
 
 /** A holder that has not shown life for this long is taken to be dead. */
 export const STALE_MS = 30_000;
@@ -28,12 +36,12 @@ export function lostLock(): KbError {
 /** The writer's lock on a local store. `onLost` is called if another process takes it over. */
 export async function tryFolderLock(
   folder: string,
-  onLost: (error: KbError) => void,
+  onLost: (error: unknown) => void,
 ): Promise<LockAttempt> {
-  await mkdir(folder, { recursive: true });
+  await mkdir(folder, { recursive: true, mode: 0o700 });
   const note = join(folder, "writer.json");
   const lockfilePath = join(folder, "writer.lock");
-  const holder = await readHolder(note);
+  const holder = toHolder(readNote(note));
   if (holder && hasEnded(holder)) {
     // Whoever removes the note is the one to remove the lock, so two waiters cannot both do it.
     const removed = await rm(note).then(
@@ -43,32 +51,69 @@ export async function tryFolderLock(
     if (removed) await rm(lockfilePath, { recursive: true, force: true });
   }
 
-  const options = {
-    lockfilePath,
-    stale: STALE_MS,
-    update: 3000,
-    onCompromised: () => onLost(lostLock()),
-  };
+  const mine = JSON.stringify({ ...thisProcess(), token: crypto.randomUUID() });
+  let isNoted = false;
+  let isCompromised = false;
+  const isMine = (): boolean => !isCompromised && (!isNoted || readNote(note) === mine);
   const unlock = await lockfile
-    .lock(folder, options)
+    .lock(folder, {
+      lockfilePath,
+      stale: STALE_MS,
+      update: 3000,
+      fs: removingOnlyIf(isMine),
+      onCompromised: () => {
+        isCompromised = true;
+        onLost(lostLock());
+      },
+    })
     .catch((error) => rethrowUnless("ELOCKED", error));
   if (!unlock) return { heldBy: holder };
-  const release = async (): Promise<void> => {
-    await rm(note, { force: true });
-    await unlock().catch((error) => rethrowUnless("ERELEASED", error));
+
+  const lock: Lock = {
+    async confirm() {
+      if (isMine()) return;
+      onLost(lostLock());
+      throw lostLock();
+    },
+    async release() {
+      if (isMine()) {
+        await rm(note, { force: true });
+        isNoted = false;
+      }
+      await unlock().catch((error) => rethrowUnless("ERELEASED", error));
+    },
   };
   try {
-    await writeFileAtomic(note, JSON.stringify(thisProcess()));
+    await writeFileAtomic(note, mine);
+    isNoted = true;
   } catch (error) {
-    await release();
+    await lock.release();
     throw error;
   }
-  return { release };
+  return lock;
 }
 
-async function readHolder(note: string): Promise<Holder | undefined> {
-  const text = await readFile(note, "utf8").catch((error) => rethrowUnless("ENOENT", error));
-  return text ? JSON.parse(text) : undefined;
+/** proper-lockfile removes the lock on release and on exit, whoever holds it by then. */
+function removingOnlyIf(isMine: () => boolean): object {
+  return {
+    ...fs,
+    rmdir: (path: string, done: fs.NoParamCallback) =>
+      isMine() ? fs.rmdir(path, done) : done(null),
+    rmdirSync: (path: string) => isMine() && fs.rmdirSync(path),
+  };
+}
+
+function readNote(note: string): string | undefined {
+  try {
+    return fs.readFileSync(note, "utf8");
+  } catch (error) {
+    return rethrowUnless("ENOENT", error);
+  }
+}
+
+/** A note that was cut short names nobody. Its lock then goes stale like any other. */
+function toHolder(note: string | undefined): Holder | undefined {
+  return note && /^\{"pid":\d+,[^{}]*"\}$/.test(note) ? JSON.parse(note) : undefined;
 }
 
 export function hasEnded({ pid, host }: Holder): boolean {

@@ -108,7 +108,7 @@ export class WorkQueue {
   async #write(jobs: Job[]): Promise<void> {
     if (jobs.length === 0) return;
     try {
-      await mkdir(this.#folder, { recursive: true });
+      await mkdir(this.#folder, { recursive: true, mode: 0o700 });
       for (const job of jobs) {
         await writeFileAtomic(
           join(this.#folder, `${crypto.randomUUID()}.json`),

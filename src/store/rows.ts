@@ -1,8 +1,10 @@
 import * as arrow from "apache-arrow";
-import type { Anchor, Entry } from "../core/document.js";
+import type { FolderRule } from "../core/connector.js";
+import type { Anchor, Entry, Metadata } from "../core/document.js";
 import { KbError } from "../core/errors.js";
 import { fingerprint } from "../core/hash.js";
 import type { Rule } from "../core/passage.js";
+import { placeOf } from "./place.js";
 import { foldTag } from "./predicate.js";
 
 /** What a sync needs to know of a stored document, to decide whether to read it again. */
@@ -12,9 +14,15 @@ export interface StoredEntry extends Entry {
   settings: string;
   /** Why this version has no text in the index. */
   skipped?: string;
+  /** The rules of ancestors that some of its readers may not read, by id. */
+  ancestorRules?: Record<string, Rule>;
+  /** Folder rules that it has been moved out from under, and which still hold for it. */
+  kept?: KeptRule[];
 }
 
-export interface StoredDocument {
+export type KeptRule = Pick<FolderRule, "pattern" | "readers">;
+
+export interface StoredDocument extends Metadata {
   document: string;
   entry: StoredEntry;
   title: string;
@@ -32,6 +40,7 @@ export interface PassageRecord {
   headings: string[];
   lines: [number, number];
   context?: string;
+  isFrontMatter?: true;
   url: string;
   text: string;
   indexed: string;
@@ -46,6 +55,9 @@ export interface PassageRecord {
 /** A document with everything derived from it, ready to replace its rows. */
 export interface IndexedDocument extends StoredDocument {
   terms: string;
+  aliases: string[];
+  /** The targets of all its links, as they are written. */
+  targets: string[];
   passages: PassageRecord[];
 }
 
@@ -65,7 +77,7 @@ export interface Row {
   url: string;
   /** A passage's text, or a document's whole Markdown. */
   text: string;
-  /** JSON: a passage's headings, lines and context, or a document's anchors and tags. */
+  /** JSON: a passage's headings, lines, context and place, or a document's anchors and metadata. */
   details: string;
   vector_state: VectorState;
   /** JSON of a `StoredEntry`. Not on passages. */
@@ -73,6 +85,10 @@ export interface Row {
   /** The entry's, to find what lies under a page. Empty on passages. */
   ancestors: string[];
   document_terms?: string;
+  /** JSON of what a listing shows of a document, so that it need not read `details`. */
+  summary?: string;
+  /** JSON of a document's link targets. */
+  links?: string;
   indexed?: string;
   hash?: string;
   body?: string;
@@ -82,7 +98,8 @@ export interface Row {
 
 const TEXT_COLUMNS = [
   ...["key", "kind", "document", "source", "rule", "title", "url", "text", "details"],
-  ...["vector_state", "entry", "document_terms", "indexed", "hash", "body", "terms"],
+  ...["vector_state", "entry", "document_terms", "summary", "links"],
+  ...["indexed", "hash", "body", "terms"],
 ];
 
 export function tableSchema(dimensions: number): arrow.Schema {
@@ -101,7 +118,10 @@ export function ruleHash({ source, access, inherited }: Rule): string {
 }
 
 export function toRows(indexed: IndexedDocument, vectors: Map<string, Float32Array>): Row[] {
-  const { document, entry, title, url, markdown, anchors, tags, passages } = indexed;
+  const { document, entry, title, url, markdown, anchors, tags, aliases, passages } = indexed;
+  const { path, author, properties, links, outdated, frontMatterLines } = indexed;
+  const metadata: Metadata = { path, author, properties, links, outdated, frontMatterLines };
+  const place = placeOf(indexed);
   const shared = {
     document,
     source: entry.rule.source,
@@ -117,13 +137,16 @@ export function toRows(indexed: IndexedDocument, vectors: Map<string, Float32Arr
     kind: entry.skipped ? "skipped" : "document",
     url,
     text: markdown,
-    details: JSON.stringify({ anchors, tags }),
+    details: JSON.stringify({ anchors, tags, ...metadata }),
+    summary: JSON.stringify({ tags, aliases, ...place }),
+    links: JSON.stringify(indexed.targets),
     vector_state: unreadable * 2 > passages.length ? "unreadable" : "done",
     entry: JSON.stringify(entry),
     ancestors: entry.ancestors ?? [],
     document_terms: indexed.terms || undefined,
   };
-  const rest = passages.map(({ headings, lines, context, readable, ...own }, index): Row => {
+  const rest = passages.map((passage, index): Row => {
+    const { headings, lines, context, isFrontMatter, readable, ...own } = passage;
     const vector = vectors.get(own.hash);
     const waiting = readable ? "pending" : "unreadable";
     return {
@@ -133,7 +156,7 @@ export function toRows(indexed: IndexedDocument, vectors: Map<string, Float32Arr
       key: `${index} ${own.hash} ${document}`,
       kind: "passage",
       ancestors: [],
-      details: JSON.stringify({ headings, lines, context }),
+      details: JSON.stringify({ headings, lines, context, isFrontMatter, ...place }),
       vector_state: vector ? "done" : waiting,
       vector,
     };

@@ -1,6 +1,8 @@
 import type { Passage, Rule } from "../core/passage.js";
+import { CATALOGUE_COLUMNS, type CatalogueEntry, toCatalogueEntry } from "./catalogue.js";
 import { lance, type Query, rowsOf, type Table, type TakeQuery } from "./lance.js";
-import { allOf, is, isNotIn } from "./predicate.js";
+import { placeOf, shownPath } from "./place.js";
+import { allOf, is, isIn, isNotIn } from "./predicate.js";
 import { DOCUMENT_COLUMNS, type Row, type StoredDocument, toStoredDocument } from "./rows.js";
 
 /** The documents under one rule. */
@@ -19,6 +21,20 @@ export interface Summary {
   pending: number;
   /** Whether the keyword index holds any row yet. */
   hasKeywordIndex: boolean;
+  /** False for an index of format 1, which has no summaries and no links. */
+  hasSummaries: boolean;
+}
+
+/** What all the scopes of one reader in one snapshot share. */
+export interface Grant {
+  table: Table;
+  summary: Summary;
+  groups: RuleGroup[];
+  permits(rule: Rule): boolean;
+  /** The filter that holds the reader to their rows. Absent if they may see all. */
+  access: string | undefined;
+  /** Computes once for all readers who pass the same rules. */
+  cached<Value>(key: string, compute: () => Promise<Value>): Promise<Value>;
 }
 
 /** A passage as retrieval finds it. `id` holds within one snapshot only. */
@@ -27,6 +43,7 @@ export interface StoredPassage {
   passage: Omit<Passage, "score">;
   indexed: string;
   terms: string;
+  isFrontMatter: boolean;
 }
 
 export interface Hit {
@@ -54,15 +71,26 @@ const PROBES = 32;
 /** The rows of a snapshot that one reader may see. Every query here carries the access filter. */
 export class Scope {
   readonly groups: RuleGroup[];
+  readonly #grant: Grant;
   readonly #table: Table;
   readonly #summary: Summary;
   readonly #filter: string | undefined;
 
-  constructor(table: Table, summary: Summary, groups: RuleGroup[], filter: string | undefined) {
-    this.groups = groups;
-    this.#table = table;
-    this.#summary = summary;
+  constructor(grant: Grant, filter = grant.access) {
+    this.groups = grant.groups;
+    this.#grant = grant;
+    this.#table = grant.table;
+    this.#summary = grant.summary;
     this.#filter = filter;
+  }
+
+  /** All that the reader may see in the chosen sources, whatever the tags, date and folder. */
+  unfiltered(): Scope {
+    return new Scope(this.#grant);
+  }
+
+  only(documents: string[]): Scope {
+    return new Scope(this.#grant, allOf(this.#filter, isIn("document", documents)));
   }
 
   /** Passages by BM25. With `fuzzy`, a term also matches those within two edits. */
@@ -98,7 +126,7 @@ export class Scope {
 
   /** `ids` come from this scope's own queries. */
   async passages(ids: bigint[]): Promise<StoredPassage[]> {
-    return (await this.#take(ids, PASSAGE_COLUMNS)).map(toStoredPassage);
+    return (await this.#take(ids, PASSAGE_COLUMNS)).map((row) => this.#toPassage(row));
   }
 
   /** In the order of the document. */
@@ -106,26 +134,40 @@ export class Scope {
     const query = this.#query(is("kind", "passage"), is("document", name));
     const rows = await this.#read(query.withRowId(), [...PASSAGE_COLUMNS, "key"]);
     const position = ({ key }: Row): number => Number.parseInt(key, 10);
-    return rows.sort((a, b) => position(a) - position(b)).map(toStoredPassage);
+    return rows.sort((a, b) => position(a) - position(b)).map((row) => this.#toPassage(row));
   }
 
   /** This scope without some documents, and without the copies of some passages. */
   without(documents: string[], bodies: string[]): Scope {
     const filter = allOf(this.#filter, isNotIn("document", documents), isNotIn("body", bodies));
-    return new Scope(this.#table, this.#summary, this.groups, filter);
+    return new Scope(this.#grant, filter);
   }
 
   async document(name: string): Promise<StoredDocument | undefined> {
     const query = this.#query(is("kind", "document"), is("document", name));
     const [row] = await this.#read(query, DOCUMENT_COLUMNS);
-    return row && toStoredDocument(row);
+    if (!row) return undefined;
+    const stored = toStoredDocument(row);
+    return { ...stored, path: shownPath(placeOf(stored), this.#grant.permits) };
   }
 
-  /** Every document, by name. */
-  async catalogue(): Promise<Pick<Row, "document" | "title" | "url" | "updated_at">[]> {
-    const query = this.#query(is("kind", "document"));
-    const rows = await this.#read(query, ["document", "title", "url", "updated_at"]);
-    return rows.sort((a, b) => (a.document < b.document ? -1 : 1));
+  /** Every document, by name. The same array for as long as the index stays the same. */
+  catalogue(): Promise<CatalogueEntry[]> {
+    return this.#grant.cached(`catalogue ${this.#filter}`, async () => {
+      const columns = [...CATALOGUE_COLUMNS, this.#summary.hasSummaries ? "summary" : "details"];
+      const rows = await this.#read(this.#query(is("kind", "document")), columns);
+      const entries = rows.map((row) => toCatalogueEntry(row, this.#grant.permits));
+      return entries.sort((a, b) => (a.document < b.document ? -1 : 1));
+    });
+  }
+
+  /** The targets of each document's links, as they are written. */
+  links(): Promise<Map<string, string[]>> {
+    return this.#grant.cached(`links ${this.#filter}`, async () => {
+      if (!this.#summary.hasSummaries) return new Map();
+      const rows = await this.#read(this.#query(is("kind", "document")), ["document", "links"]);
+      return new Map(rows.map(({ document, links = "[]" }) => [document, JSON.parse(links)]));
+    });
   }
 
   async countPassages(): Promise<number> {
@@ -174,12 +216,17 @@ export class Scope {
     const rows = await rowsOf<Found>(query.select([...columns, "rule"]));
     return rows.filter(({ rule }) => permitted.has(rule));
   }
-}
 
-function toStoredPassage(row: Found): StoredPassage {
-  const { document, source, title, url, text, indexed = "", terms = "" } = row;
-  const { headings, lines, context } = JSON.parse(row.details);
-  const updated_at = new Date(row.updated_at).toISOString();
-  const passage = { document, source, title, headings, url, lines, text, updated_at };
-  return { id: row._rowid, passage: context ? { ...passage, context } : passage, indexed, terms };
+  #toPassage(row: Found): StoredPassage {
+    const { document, source, title, url, text, indexed = "", terms = "" } = row;
+    const { headings, lines, context, isFrontMatter = false, ...place } = JSON.parse(row.details);
+    const passage = {
+      ...{ document, source, title, headings, url, lines, text },
+      ...(context && { context }),
+      updated_at: new Date(row.updated_at).toISOString(),
+      path: shownPath(place, this.#grant.permits),
+      ...(place.outdated && { outdated: true }),
+    };
+    return { id: row._rowid, passage, indexed, terms, isFrontMatter };
+  }
 }

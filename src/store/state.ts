@@ -1,10 +1,9 @@
 import type { Directory, Principal } from "../core/access.js";
-import { KbError } from "../core/errors.js";
 import type { Diagnostic } from "../core/passage.js";
 import type { Recipe } from "../core/recipe.js";
 
-/** Raise it only together with a tested migration from the version before. */
-export const FORMAT_VERSION = 1;
+/** Raise it only together with a tested migration from the version before: see migrations/. */
+export const FORMAT_VERSION = 2;
 
 export interface IndexName {
   table: string;
@@ -23,6 +22,8 @@ export interface SourceState {
   type: string;
   readers?: "inherit" | Principal[];
   schedule?: string;
+  /** Fingerprint of the folder rules that every stored document is known to carry. */
+  folderRules?: string;
   /** When the last sync began that read the whole source. */
   syncedAt?: string;
   /** Why the last sync did not. */
@@ -35,6 +36,8 @@ export interface SourceState {
 /** Everything in the store other than documents. */
 export interface State {
   manifest?: Manifest;
+  /** The format on disk, if it is an older one. The next writer then stores the migrated state. */
+  migratedFrom?: number;
   sources: Map<string, SourceState>;
   directories: Map<string, Directory>;
 }
@@ -45,20 +48,22 @@ export interface StateRow {
   value: string;
 }
 
-export function toState(rows: StateRow[], location: string): State {
+export function toState(rows: StateRow[]): State {
   const state: State = { sources: new Map(), directories: new Map() };
   for (const { key, value } of rows) {
     const [kind, name = ""] = key.split("/");
-    if (kind === "manifest")
-      state.manifest = JSON.parse(value.replaceAll('"literacy":', '"scripts":'));
+    if (kind === "manifest") state.manifest = JSON.parse(value);
     if (kind === "source") state.sources.set(name, JSON.parse(value));
     if (kind === "directory") state.directories.set(name, JSON.parse(value));
   }
-  if (state.manifest && state.manifest.format !== FORMAT_VERSION) {
-    throw new KbError(
-      `The store at ${location} has format ${state.manifest.format}, and this release reads format ` +
-        `${FORMAT_VERSION}. Upgrade kb-mcp, or name another store in kb.yaml.`,
-    );
-  }
   return state;
+}
+
+export function toStateRows({ manifest, sources, directories }: State): StateRow[] {
+  const values = [
+    ...(manifest ? [["manifest", manifest] as const] : []),
+    ...[...sources].map(([name, source]) => [`source/${name}`, source] as const),
+    ...[...directories].map(([name, directory]) => [`directory/${name}`, directory] as const),
+  ];
+  return values.map(([key, value]) => ({ key, value: JSON.stringify(value) }));
 }

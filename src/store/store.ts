@@ -1,8 +1,11 @@
 import { existsSync } from "node:fs";
-import { KbError, messageOf } from "../core/errors.js";
+import { messageOf } from "../core/errors.js";
+import { damaged, isStorageError, storeFault } from "./faults.js";
 import { type Connection, lance, rowsOf, type Table } from "./lance.js";
+import { migrated } from "./migrations/index.js";
 import { Snapshot } from "./snapshot.js";
 import { type State, type StateRow, toState } from "./state.js";
+import { verifyIndex } from "./verify.js";
 
 export interface StoreLocation {
   /** An absolute folder, or s3://bucket/prefix. */
@@ -18,6 +21,10 @@ export interface View {
 
 export const STATE_TABLE = "state";
 
+export function isIndexTable(name: string): boolean {
+  return name.startsWith("index_");
+}
+
 /** Asking S3 for the newest version costs requests, so its answer is reused for this long. */
 const REMOTE_VIEW_MS = 200;
 /** LanceDB's own limits are gigabytes, which old versions would fill. */
@@ -31,7 +38,7 @@ export class Store {
   readonly location: StoreLocation;
   #connection: Promise<Connection> | undefined;
   #commitsSeen = 0;
-  #last: View & { stateVersion?: number; at: number } = { state: toState([], ""), at: 0 };
+  #last: View & { stateVersion?: number; at: number } = { state: toState([]), at: 0 };
 
   constructor({ store, storageOptions }: StoreLocation) {
     this.location = { store, storageOptions };
@@ -47,14 +54,28 @@ export class Store {
       try {
         return await work(await this.#view(attempt > 1));
       } catch (error) {
-        if (error instanceof KbError) throw error;
+        if (!isStorageError(error)) throw error;
         if (attempt === 3) throw this.fault("read", error);
+        // A rebuilt table can have the name and the version of one whose files are cached.
+        this.reconnect();
       }
     }
   }
 
   state(): Promise<State> {
     return this.read(async () => (await this.#view(true)).state);
+  }
+
+  /** The state alone, with no index opened. */
+  async storedState(): Promise<State | undefined> {
+    const table = await this.openTable(STATE_TABLE);
+    return table && this.#stateIn(table);
+  }
+
+  /** Lets go of cached files. Queries that are running keep the old connection until they end. */
+  reconnect(): void {
+    this.#commitsSeen = 0;
+    this.#connection = undefined;
   }
 
   connection(): Promise<Connection> {
@@ -79,17 +100,18 @@ export class Store {
     }
   }
 
-  fault(verb: "read" | "write to", cause: unknown): KbError {
-    // LanceDB appends the places in its own source, which help nobody.
-    const reason = messageOf(cause)
-      .split(/\n|\s+Caused by:/)[0]
-      ?.replace(/,? (location: )?\S+\.rs:\d+:\d+/g, "");
-    const remedy = this.isRemote
-      ? "Check the bucket, endpoint, region and credentials."
-      : "Check that its disk has room and that this user has permission.";
-    return new KbError(`Cannot ${verb} the store at ${this.location.store}: ${reason}. ${remedy}`, {
-      cause,
+  /** Reads every row and every index, and throws what is wrong with them. */
+  verify(): Promise<void> {
+    return this.read(async ({ state }) => {
+      const { active, next } = state.manifest ?? {};
+      for (const name of [active, next]) {
+        if (name) await verifyIndex(await (await this.connection()).openTable(name.table));
+      }
     });
+  }
+
+  fault(verb: "read" | "write to", cause: unknown): unknown {
+    return storeFault(this.location.store, verb, cause);
   }
 
   async #view(fresh: boolean): Promise<View> {
@@ -98,10 +120,10 @@ export class Store {
     const at = Date.now();
     const stateTable = await this.openTable(STATE_TABLE);
     const stateVersion = await stateTable?.version();
+    if (!stateTable) await this.#refuseOrphans();
     let { state, snapshot } = last;
     if (fresh || stateVersion !== last.stateVersion) {
-      const rows = stateTable ? await rowsOf<StateRow>(stateTable.query()) : [];
-      state = toState(rows, this.location.store);
+      state = stateTable ? await this.#stateIn(stateTable) : toState([]);
     }
     stateTable?.close();
 
@@ -117,11 +139,20 @@ export class Store {
     return this.#last;
   }
 
+  async #stateIn(table: Table): Promise<State> {
+    return migrated(toState(await rowsOf<StateRow>(table.query())), this.location.store);
+  }
+
+  /** A writer makes the state table first, so an index without it means that it was lost. */
+  async #refuseOrphans(): Promise<void> {
+    if (!this.isRemote && !existsSync(this.location.store)) return;
+    const tables = await (await this.connection()).tableNames();
+    if (!tables.some(isIndexTable) || (await this.openTable(STATE_TABLE))) return;
+    throw damaged(this.location.store, `its table "${STATE_TABLE}" is missing`);
+  }
+
   #countCommits(commits: number): void {
     this.#commitsSeen += commits;
-    if (this.#commitsSeen < COMMITS_PER_CONNECTION) return;
-    this.#commitsSeen = 0;
-    // Not closed, as queries may be running on it. The garbage collector frees it after them.
-    this.#connection = undefined;
+    if (this.#commitsSeen >= COMMITS_PER_CONNECTION) this.reconnect();
   }
 }

@@ -62,6 +62,22 @@ export async function upkeep(table: Table, occasion: Upkeep): Promise<void> {
   }
 }
 
+export async function createKeywordIndexes(table: Table): Promise<void> {
+  for (const column of ["terms", "document_terms"]) {
+    // The terms arrive analysed: see text/terms.ts.
+    const config = lance.Index.fts({
+      baseTokenizer: "whitespace",
+      lowercase: false,
+      stem: false,
+      removeStopWords: false,
+      asciiFolding: false,
+      maxTokenLength: 1024,
+      withPosition: false,
+    });
+    await table.createIndex(column, { config, replace: true });
+  }
+}
+
 export async function compact(table: Table, graceMs = GRACE_MS, soleWriter = true): Promise<void> {
   // With one writer, a file that no version names is left over from a crash.
   await table.optimize({

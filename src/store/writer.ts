@@ -1,15 +1,22 @@
 import { Field, Schema, Utf8 } from "apache-arrow";
 import PQueue from "p-queue";
 import type { Directory } from "../core/access.js";
-import { KbError } from "../core/errors.js";
 import type { Recipe } from "../core/recipe.js";
 import { IndexTable } from "./index-table.js";
-import type { Table } from "./lance.js";
+import { checkTemporaryFolder, type Table } from "./lance.js";
 import { tryLease } from "./lease.js";
-import { type Holder, tryFolderLock } from "./lock.js";
+import { type Holder, type Lock, tryFolderLock } from "./lock.js";
 import { isIn } from "./predicate.js";
-import { FORMAT_VERSION, type IndexName, type SourceState, type State } from "./state.js";
-import { STATE_TABLE, type Store } from "./store.js";
+import { setDamageAside } from "./repair.js";
+import {
+  FORMAT_VERSION,
+  type IndexName,
+  type SourceState,
+  type State,
+  type StateRow,
+  toStateRows,
+} from "./state.js";
+import { isIndexTable, STATE_TABLE, type Store } from "./store.js";
 import { compact } from "./upkeep.js";
 
 const STATE_SCHEMA = new Schema([new Field("key", new Utf8()), new Field("value", new Utf8())]);
@@ -19,43 +26,56 @@ const STATE_COMMITS_PER_COMPACTION = 8;
 export class Writer {
   /** Kept up to date as it is written. */
   readonly state: State;
-  readonly release: () => Promise<void>;
   readonly #store: Store;
+  readonly #lock: Lock;
   readonly #turns = new PQueue({ concurrency: 1 });
   #stateTable: Table | undefined;
 
-  private constructor(store: Store, state: State, release: () => Promise<void>) {
+  private constructor(store: Store, state: State, lock: Lock) {
     this.#store = store;
     this.state = state;
-    this.release = release;
+    this.#lock = lock;
   }
 
+  /** With `repair`, whatever cannot be read is dropped first. */
   static async tryOpen(
     store: Store,
-    onLost: (error: KbError) => void,
+    onLost: (error: unknown) => void,
+    { repair = false } = {},
   ): Promise<Writer | { heldBy: Holder | undefined }> {
+    checkTemporaryFolder();
     const locking = store.isRemote
       ? tryLease(store, onLost)
       : tryFolderLock(store.location.store, onLost);
-    const attempt = await locking.catch((error) => {
+    const lock = await locking.catch((error) => {
       throw store.fault("write to", error);
     });
-    if ("heldBy" in attempt) return attempt;
+    if ("heldBy" in lock) return lock;
     try {
-      return new Writer(store, structuredClone(await store.state()), attempt.release);
+      const state = repair ? await setDamageAside(store) : await store.state();
+      const writer = new Writer(store, structuredClone(state), lock);
+      if (state.migratedFrom || repair) await writer.#replaceState();
+      return writer;
     } catch (error) {
-      await attempt.release();
-      throw error;
+      await lock.release();
+      throw store.fault("write to", error);
     }
   }
 
+  release(): Promise<void> {
+    return this.#lock.release();
+  }
+
   openIndex(name: IndexName): Promise<IndexTable> {
-    return this.#inTurn(() => IndexTable.open(this.#store, name));
+    return this.#inTurn(() => IndexTable.open(this.#store, name, this.#lock));
   }
 
   /** An empty index: the active one if there is none yet, otherwise the next. */
   async createIndex(recipe: Recipe): Promise<IndexTable> {
-    const table = await this.#inTurn(() => IndexTable.create(this.#store, recipe));
+    const table = await this.#inTurn(async () => {
+      await this.#openState();
+      return IndexTable.create(this.#store, recipe, this.#lock);
+    });
     const name = { table: table.name, recipe };
     const active = this.state.manifest?.active;
     await this.setIndexes(active ?? name, active && name);
@@ -69,7 +89,7 @@ export class Writer {
     await this.#inTurn(async () => {
       const connection = await this.#store.connection();
       for (const table of await connection.tableNames()) {
-        const isUnused = /^index_/.test(table) && table !== active.table && table !== next?.table;
+        const isUnused = isIndexTable(table) && table !== active.table && table !== next?.table;
         if (isUnused) await connection.dropTable(table);
       }
     });
@@ -101,21 +121,35 @@ export class Writer {
     );
   }
 
+  /** In one commit, so that a crash leaves the old state or the new. */
+  async #replaceState(): Promise<void> {
+    const rows = toStateRows(this.state) as (StateRow & Record<string, unknown>)[];
+    await this.#changeState((table) =>
+      rows.length > 0 ? table.add(rows, { mode: "overwrite" }) : table.delete("true"),
+    );
+    this.state.migratedFrom = undefined;
+  }
+
   #changeState(change: (table: Table) => Promise<unknown>): Promise<void> {
     return this.#inTurn(async () => {
-      const connection = await this.#store.connection();
-      this.#stateTable ??=
-        (await this.#store.openTable(STATE_TABLE)) ??
-        (await connection.createEmptyTable(STATE_TABLE, STATE_SCHEMA));
-      await change(this.#stateTable);
-      const version = await this.#stateTable.version();
-      if (version % STATE_COMMITS_PER_COMPACTION === 0) await compact(this.#stateTable);
+      const table = await this.#openState();
+      await change(table);
+      if ((await table.version()) % STATE_COMMITS_PER_COMPACTION === 0) await compact(table);
     });
   }
 
+  async #openState(): Promise<Table> {
+    this.#stateTable ??=
+      (await this.#store.openTable(STATE_TABLE)) ??
+      (await (await this.#store.connection()).createEmptyTable(STATE_TABLE, STATE_SCHEMA));
+    return this.#stateTable;
+  }
+
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    return this.#turns.add(work).catch((error) => {
-      throw error instanceof KbError ? error : this.#store.fault("write to", error);
-    });
+    return this.#turns
+      .add(() => this.#lock.confirm().then(work))
+      .catch((error) => {
+        throw this.#store.fault("write to", error);
+      });
   }
 }

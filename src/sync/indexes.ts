@@ -10,7 +10,7 @@ import type { IndexTable } from "../store/index-table.js";
 import type { IndexedDocument, StoredDocument, StoredEntry } from "../store/rows.js";
 import type { Writer } from "../store/writer.js";
 import { CHUNKER_VERSION } from "../text/chunk.js";
-import { skippedDocument, toIndexedDocument } from "./prepare.js";
+import { skippedDocument, toIndexedDocument } from "./indexed-document.js";
 
 export interface Changes {
   /** From `performance.now()`: when the source was asked. */
@@ -141,16 +141,24 @@ export class Indexes {
       (name) => JSON.stringify(wanted.get(name)) !== JSON.stringify(copied.get(name)),
     );
     const embedder = await this.embedder();
+    const isSameModel = givesSameVectors(outgoing.recipe.embedding, this.target.recipe.embedding);
     const recut = (stored: StoredDocument): IndexedDocument =>
       stored.entry.skipped
         ? skippedDocument(stored.entry, stored.entry.skipped)
         : toIndexedDocument(stored, embedder, embedder.profile.scripts);
     for (let start = 0; start < names.length; start += DOCUMENTS_PER_COPY) {
       this.#options.signal.throwIfAborted();
-      const documents = await outgoing.documents(names.slice(start, start + DOCUMENTS_PER_COPY));
-      await this.target.replace(documents.map(recut));
+      const batch = names.slice(start, start + DOCUMENTS_PER_COPY);
+      const vectors = isSameModel ? await outgoing.vectorsOf(batch) : undefined;
+      await this.target.replace((await outgoing.documents(batch)).map(recut), vectors);
     }
   }
+}
+
+/** A profile that records no weights is taken to have the same. */
+function givesSameVectors(old: EmbeddingProfile, now: EmbeddingProfile): boolean {
+  const keys = ["model", "url", "pooling", "passagePrefix", "maxTokens", "dimensions"] as const;
+  return keys.every((key) => old[key] === now[key]) && (old.weights ?? now.weights) === now.weights;
 }
 
 export function byId(entries: Map<string, StoredEntry>): Map<string, StoredEntry> {

@@ -5,8 +5,9 @@ import { messageOf, UnindexableError } from "../core/errors.js";
 import type { Embedder } from "../models/embedder.js";
 import type { IndexedDocument, StoredEntry } from "../store/rows.js";
 import type { Writer } from "../store/writer.js";
+import { skippedDocument, toIndexedDocument } from "./indexed-document.js";
 import type { Indexes } from "./indexes.js";
-import { skippedDocument, toIndexedDocument, toStoredDocument, toStoredEntry } from "./prepare.js";
+import { toStoredDocument, toStoredEntry } from "./prepare.js";
 import type { Progress } from "./report.js";
 import type { VectorFiller } from "./vectors.js";
 

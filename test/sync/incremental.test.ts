@@ -25,7 +25,7 @@ async function inheritingWiki() {
 test("only what changed is embedded, and what is gone leaves the index", async () => {
   const place = project(HANDBOOK);
   const base = await open(place);
-  expect(await syncOnce(base)).toMatchObject({ listed: 7, added: 7, embedded: 8 });
+  expect(await syncOnce(base)).toMatchObject({ listed: 7, added: 7, embedded: 9 });
 
   const edited = HANDBOOK["ops/deploy.md"].replace("Tuesday", "Monday");
   writeFiles(place.docs, { "ops/deploy.md": edited, "helpdesk.md": "\n" });
