@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { KbError } from "../../src/core/errors.js";
+import type { Credentials, GitHubRepository } from "../../src/kit/git/credentials.js";
 import { HttpClient } from "../../src/kit/http.js";
 import { collect, paginate } from "../../src/kit/paginate.js";
 
@@ -17,22 +18,20 @@ const TO_READ =
   "Check repo, and set a token that may read it and is authorised for single sign-on, if in use.";
 const TO_LIST_COLLABORATORS =
   "To list collaborators, the token's owner needs write access to the repository and must belong " +
-  "to its organisation. A classic token needs the scopes repo and read:org.";
+  "to its organisation. A classic token needs the scopes repo and read:org, and an App " +
+  "the permission Metadata: read.";
 
 /** One repository in the REST API, which knows who may read a wiki but nothing of its pages. */
 export class Api {
   readonly #url: string;
   readonly #http: HttpClient;
+  readonly #credentials: Credentials | undefined;
 
-  constructor(repositoryUrl: string, token: string | undefined) {
-    this.#url = repositoryUrl;
-    this.#http = new HttpClient({
-      origin: repositoryUrl,
-      headers: {
-        accept: "application/vnd.github+json",
-        ...(token && { authorization: `Bearer ${token}` }),
-      },
-    });
+  constructor({ apiUrl, repo }: GitHubRepository, credentials: Credentials | undefined) {
+    this.#url = `${apiUrl}/repos/${repo}`;
+    this.#credentials = credentials;
+    const headers = { accept: "application/vnd.github+json" };
+    this.#http = new HttpClient({ origin: apiUrl, headers });
   }
 
   async repository(signal: AbortSignal): Promise<Repository> {
@@ -52,8 +51,11 @@ export class Api {
   }
 
   async #get(url: string, ifForbidden: string, signal: AbortSignal): Promise<Response> {
-    const response = await this.#http.fetch(url, { signal });
+    const token = await this.#credentials?.token(signal);
+    const headers = token ? { authorization: `Bearer ${token}` } : undefined;
+    const response = await this.#http.fetch(url, { headers, signal });
     if (response.ok) return response;
+    this.#credentials?.discard();
     const { origin, pathname } = new URL(url);
     const remedy = remedyFor(response, ifForbidden);
     throw new KbError(`${origin}${pathname} answered ${response.status}. ${remedy}`);

@@ -2,13 +2,14 @@ import { type Access, type Directory, OPEN } from "../../src/core/access.js";
 import type { Connector, ConnectorContext, Hint } from "../../src/core/connector.js";
 import type { Document, Entry } from "../../src/core/document.js";
 import { KbError, messageOf, UsageError } from "../../src/core/errors.js";
+import { credentialsOf } from "../../src/kit/git/credentials.js";
+import { RefusedError, Remote } from "../../src/kit/git/remote.js";
 import { type Addresses, addressesOf } from "./addresses.js";
 import { Api } from "./api.js";
 import { Mirror } from "./mirror.js";
 import type { Options } from "./options.js";
 import type { Pages } from "./pages.js";
 import { Permissions } from "./permissions.js";
-import { RefusedError, Remote } from "./remote.js";
 import { readDelivery } from "./webhook.js";
 
 const POSSIBLE_CAUSES =
@@ -26,10 +27,15 @@ export class GitHubWiki implements Connector {
 
   constructor(options: Options, context: ConnectorContext) {
     this.#addresses = addressesOf(options, context.baseDir);
-    const { api, pages } = this.#addresses;
-    this.#remote = new Remote(this.#addresses, context.cacheDir);
+    const { remote, repository, pages, direct } = this.#addresses;
+    const credentials = credentialsOf(options, repository, context.baseDir);
+    this.#remote = new Remote({
+      url: remote,
+      credentials: direct ? credentials : undefined,
+      cacheDir: context.cacheDir,
+    });
     this.#mirror = new Mirror(this.#remote, pages, context);
-    this.#api = api ? new Api(api, options.token) : undefined;
+    this.#api = repository ? new Api(repository, credentials) : undefined;
     this.#webhookSecret = options.webhookSecret;
     if (!context.inherit) return;
     if (!this.#api) {
@@ -52,10 +58,12 @@ export class GitHubWiki implements Connector {
     const pages = (listed && this.#mirror.pages) ?? (await this.#refresh(signal));
     const file = pages.files.get(id);
     if (!file) return null;
-    const content = pages.content(file);
-    const date = await this.#mirror.dateOf(file, pages, signal);
+    const content = await pages.content(file);
+    const change = await this.#mirror.lastChangeOf(file, pages, signal);
     const access = listed?.access ?? (await this.#access(signal));
-    return { ...pages.summary(file), ...content, access, tags: [], updatedAt: date.toISOString() };
+    const summary = pages.summary(file);
+    const warning = [summary.warning, content.warning].filter(Boolean).join(" ") || undefined;
+    return { ...summary, ...content, ...change, access, warning };
   }
 
   async directory(signal: AbortSignal): Promise<Directory> {

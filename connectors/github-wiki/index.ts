@@ -4,6 +4,7 @@ import { options } from "./options.js";
 export default defineConnector({
   options,
   inherit: true,
+  revision: 1,
   async create(options, context) {
     const { GitHubWiki } = await import("./connector.js");
     return new GitHubWiki(options, context);

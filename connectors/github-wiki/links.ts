@@ -38,6 +38,15 @@ export class Links {
     return Array.from(markdown.matchAll(LINK), ([, inside = ""]) => this.#convert(inside));
   }
 
+  /** The names of the pages that the `[[links]]` lead to, in any markup. */
+  targets(text: string): string[] {
+    return Array.from(text.matchAll(LINK), ([, inside = ""]) => inside).flatMap((inside) => {
+      const sides = inside.split(/\\?\|/, 2).map((side) => side.trim());
+      const names = sides.map((side) => this.#page(side) ?? this.#page(side.replace(/#.*/, "")));
+      return names.findLast(Boolean) ?? [];
+    });
+  }
+
   #convert(inside: string): string {
     // In a table the bar is written with a backslash.
     const [left = "", ...rest] = inside.split(/\\?\|/).map((part) => part.trim());

@@ -1,8 +1,9 @@
 import { type Document, withUnixNewlines } from "../../src/core/document.js";
 import { UnindexableError } from "../../src/core/errors.js";
 import { fingerprint } from "../../src/core/hash.js";
-import { githubAnchors } from "../../src/kit/headings.js";
-import type { TreeFile } from "./clone.js";
+import type { Change } from "../../src/kit/git/history.js";
+import type { TreeFile } from "../../src/kit/git/objects.js";
+import { type Body, markdownBody, markupBody } from "./body.js";
 import { Links } from "./links.js";
 import { encodeName, isMarkdown, nameOf, titleOf } from "./names.js";
 
@@ -12,11 +13,11 @@ export interface PageFile extends TreeFile {
   /** Absent if the file is too large. */
   text?: string;
   /** Absent until it is first needed, since it takes a walk through history. */
-  date?: Date;
+  change?: Change;
 }
 
 type Summary = Pick<Document, "id" | "version" | "warning">;
-type Content = Pick<Document, "title" | "url" | "markdown" | "anchors">;
+type Content = Body & Pick<Document, "title" | "url" | "path" | "links">;
 
 /** The pages of one commit. */
 export class Pages {
@@ -40,9 +41,9 @@ export class Pages {
     this.#links = new Links(base, [...this.#pathsByName.keys()]);
   }
 
-  summary({ path, blob, text }: PageFile): Summary {
+  summary({ path, blob, text = "" }: PageFile): Summary {
     // A link's target, and so this page's text, can change when another page comes or goes.
-    const links = text && isMarkdown(path) ? this.#links.resolved(text) : [];
+    const links = [...this.#links.resolved(text), ...this.#linkedFrom(text)];
     const version = fingerprint([blob, this.#base, ...links].join("\n"));
     const twin = this.#pathsByName.get(nameOf(path))?.find((other) => other !== path);
     if (!twin) return { id: path, version };
@@ -50,7 +51,7 @@ export class Pages {
     return { id: path, version, warning };
   }
 
-  content({ path, text }: PageFile): Content {
+  async content({ path, text }: PageFile): Promise<Content> {
     if (text === undefined) {
       throw new UnindexableError(`The page is over ${MAX_PAGE_BYTES / 2 ** 20} MB. Split it.`);
     }
@@ -60,8 +61,16 @@ export class Pages {
     const title = titleOf(path);
     const url = `${this.#base}/${encodeName(nameOf(path))}`;
     const source = withUnixNewlines(text);
-    if (!isMarkdown(path)) return { title, url, markdown: source, anchors: [] };
-    const markdown = this.#links.rewrite(source);
-    return { title, url, markdown, anchors: githubAnchors(markdown, url) };
+    const body = isMarkdown(path)
+      ? markdownBody(source, url, this.#links)
+      : await markupBody(path, source, url);
+    // Only the parser knows which of a Markdown page's are in code, and it has rewritten the rest.
+    const links = isMarkdown(path) ? undefined : this.#linkedFrom(source);
+    return { ...body, title, url, path: path.split("/").slice(0, -1), links };
+  }
+
+  #linkedFrom(text: string): string[] {
+    const paths = this.#links.targets(text).flatMap((name) => this.#pathsByName.get(name) ?? []);
+    return [...new Set(paths)];
   }
 }

@@ -1,59 +1,68 @@
-import { join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
+import { resolve } from "node:path";
 import { type Access, NOBODY } from "../../src/core/access.js";
 import type { Connector, ConnectorContext, FolderRule, Hint } from "../../src/core/connector.js";
 import type { Document, Entry } from "../../src/core/document.js";
 import { codeOf, KbError, UnindexableError } from "../../src/core/errors.js";
 import { fingerprint } from "../../src/core/hash.js";
-import { FileSnapshot } from "./file.js";
+import { Addresses } from "./addresses.js";
+import { ownAccess, type SourceFile } from "./file.js";
 import { Folder } from "./folder.js";
 import { folderRules } from "./folder-rules.js";
+import { globMatcher, type Matcher } from "./globs.js";
+import { LocalOrigin } from "./local-origin.js";
 import type { Options } from "./options.js";
+import type { Listing, Origin } from "./origin.js";
 import { readPage } from "./page.js";
+import { RemoteOrigin } from "./remote-origin.js";
+import { Selection } from "./selection.js";
+import { firstOf, type Survey } from "./survey.js";
 import { readWebhook } from "./webhook.js";
 
 export class MarkdownConnector implements Connector {
   readonly #options: Options;
   readonly #context: ConnectorContext;
-  readonly #folder: Folder;
+  readonly #selection: Selection;
+  readonly #origin: Origin;
+  readonly #addresses: Addresses;
   readonly #rules: FolderRule[];
-  readonly #baseUrl: string;
-  /** Part of every version, because links change with the base. */
-  readonly #baseVersion: string;
+  readonly #outdated: Matcher[];
 
   constructor(options: Options, context: ConnectorContext) {
+    const selection = new Selection(options);
     this.#options = options;
     this.#context = context;
-    this.#folder = new Folder(resolve(context.baseDir, options.path), options);
+    this.#selection = selection;
+    this.#origin = options.remote
+      ? new RemoteOrigin(options, selection, context)
+      : new LocalOrigin(
+          new Folder(resolve(context.baseDir, options.path ?? "."), selection),
+          context,
+        );
+    this.#addresses = new Addresses(options.url ?? this.#origin.url, options.urlStyle);
     this.#rules = folderRules(options);
-    const base = options.url ?? pathToFileURL(this.#folder.path).href;
-    this.#baseUrl = base.endsWith("/") ? base : `${base}/`;
-    this.#baseVersion = fingerprint(this.#baseUrl).slice(0, 8);
+    this.#outdated = options.outdated.map(globMatcher);
   }
 
   async *list(signal: AbortSignal): AsyncIterable<Entry> {
     signal.throwIfAborted();
-    const root = this.#folder.root();
-    const ids = this.#folder.ids(root);
-    for (const { pattern, matches } of this.#rules) {
-      if (ids.some(matches)) continue;
-      this.#context.warn(`"${pattern}" under folders matches no file. Check how it is spelled.`);
-    }
-    for (const id of ids) {
+    const listing = await this.#origin.list(signal);
+    for (const id of listing.survey.ids) {
       signal.throwIfAborted();
-      yield this.#entry(id, join(root, id));
+      yield this.#entry(id, listing);
     }
+    this.#review(listing.survey);
+    for (const warning of this.#unmatched("folders", listing.survey)) this.#context.warn(warning);
   }
 
-  async fetch(id: string, signal: AbortSignal): Promise<Document | null> {
+  async fetch(id: string, signal: AbortSignal, listed?: Entry): Promise<Document | null> {
     signal.throwIfAborted();
-    const path = this.#folder.locate(id);
-    if (!path) return null;
     try {
-      const file = new FileSnapshot(path);
-      const access = this.#accessOf(id, file.access());
-      const page = await readPage(id, file, this.#urlOf(id), this.#folder.isVault());
-      return { ...page, id, version: this.#versionOf(file), access };
+      const file = await this.#origin.open(id, signal, listed !== undefined);
+      if (!file) return null;
+      const access = this.#accessOf(id, file);
+      const page = await readPage(id, file, this.#addresses, signal);
+      const outdated = this.#isOutdated(id) || undefined;
+      return { ...page, id, version: this.#versionOf(id, file), access, outdated };
     } catch (cause) {
       if (!isFileError(cause)) throw cause;
       const message = `Cannot read the file (${codeOf(cause)}). Check its permissions.`;
@@ -62,50 +71,79 @@ export class MarkdownConnector implements Connector {
   }
 
   webhook(request: Request): Promise<Hint> {
-    return readWebhook(request, this.#options.webhookSecret);
+    return readWebhook(request, this.#options, this.#selection);
   }
 
   async watch(changed: (hint: Hint) => void, signal: AbortSignal): Promise<void> {
-    if (!this.#options.watch) return;
-    const { watchFolder } = await import("./watch.js");
     const warn = (message: string): void => this.#context.warn(message);
-    await watchFolder(this.#folder, { changed, warn }, signal);
+    if (this.#options.watch) await this.#origin.watch({ changed, warn }, signal);
   }
 
-  async check(): Promise<void> {
-    if (this.#folder.ids(this.#folder.root()).length > 0) return;
-    throw new KbError(
-      `${this.#folder.path} has no Markdown, text, PDF, DOCX or HTML file to index. ` +
-        "Check path, include and exclude.",
-    );
+  async check(signal: AbortSignal): Promise<void> {
+    const survey = await this.#origin.inspect(signal);
+    this.#review(survey);
+    if (survey.ids.length === 0) {
+      throw new KbError(
+        `${this.#origin.name} has no file of a known type to index. ` +
+          "Check path, include and exclude, or map a type under extensions.",
+      );
+    }
+    const idle = this.#unmatched("folders", survey);
+    if (idle.length > 0) throw new KbError(idle.join(" "));
+  }
+
+  /** Warns of what is left out, and throws if the survey is not complete. */
+  #review(survey: Survey): void {
+    for (const warning of survey.warnings()) this.#context.warn(warning);
+    if (survey.failures.length > 0) {
+      const remedy = this.#options.remote
+        ? "Check path and branch."
+        : "Give this user permission, rename the subfolder, or list it under exclude.";
+      const failures = firstOf(survey.failures, 3, "; ");
+      throw new KbError(`Cannot list all of ${this.#origin.name} (${failures}). ${remedy}`);
+    }
+    const idle = [...this.#unmatched("include", survey), ...this.#unmatched("outdated", survey)];
+    for (const warning of idle) this.#context.warn(warning);
+  }
+
+  #unmatched(key: "folders" | "include" | "outdated", { ids }: Survey): string[] {
+    const globs = key === "folders" ? Object.keys(this.#options.folders) : this.#options[key];
+    const effect = key === "folders" ? ", so it restricts nothing" : "";
+    return (globs ?? [])
+      .filter((glob) => !ids.some(globMatcher(glob)))
+      .map(
+        (glob) =>
+          `"${glob}" under ${key} matches no file that is indexed${effect}. ` +
+          "Check its spelling, and whether the folder was renamed.",
+      );
   }
 
   /** A file that cannot be read may be restricted. It is listed for nobody, and `fetch` says why. */
-  #entry(id: string, path: string): Entry {
+  #entry(id: string, listing: Listing): Entry {
     let version = "unreadable";
     try {
-      const file = new FileSnapshot(path);
-      version = this.#versionOf(file);
-      return { id, version, access: this.#accessOf(id, file.access()) };
+      const file = listing.open(id);
+      version = this.#versionOf(id, file);
+      return { id, version, access: this.#accessOf(id, file) };
     } catch (error) {
       if (!(error instanceof UnindexableError || isFileError(error))) throw error;
       return { id, version, access: NOBODY };
     }
   }
 
-  #versionOf(file: FileSnapshot): string {
-    return `${file.version}-${this.#baseVersion}`;
+  /** The file's own version, and then all else that its document depends on. */
+  #versionOf(id: string, { version, format, change, inVault }: SourceFile): string {
+    const rest = [this.#addresses, format, change, inVault, this.#isOutdated(id)];
+    return `${version}-${fingerprint(JSON.stringify(rest)).slice(0, 8)}`;
   }
 
-  #accessOf(id: string, own: Access): Access {
+  #accessOf(id: string, file: SourceFile): Access {
     const rules = this.#rules.filter(({ matches }) => matches(id));
-    return [...rules.map(({ readers }) => readers), ...own];
+    return [...rules.map(({ readers }) => readers), ...ownAccess(file)];
   }
 
-  #urlOf(id: string): string {
-    const path = id.split("/").map(encodeURIComponent).join("/");
-    // A parenthesis would end the link early when a citation is written as Markdown.
-    return this.#baseUrl + path.replaceAll("(", "%28").replaceAll(")", "%29");
+  #isOutdated(id: string): boolean {
+    return this.#outdated.some((matches) => matches(id));
   }
 }
 

@@ -1,72 +1,66 @@
-import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { type Access, OPEN } from "../../src/core/access.js";
 import { withUnixNewlines } from "../../src/core/document.js";
 import { UnindexableError } from "../../src/core/errors.js";
-import { fingerprint } from "../../src/core/hash.js";
 import { checkFileSize, MAX_FILE_BYTES } from "../../src/kit/files.js";
-import { isMarkdown } from "./folder.js";
+import type { Change } from "../../src/kit/git/history.js";
 import { readAccess } from "./readers.js";
-
-const utf8 = new TextDecoder("utf-8", { fatal: true });
+import type { Format } from "./selection.js";
 
 /** One look at a file, so that its version, readers and text all come from the same bytes. */
-export class FileSnapshot {
+export interface SourceFile {
+  format: Format;
+  size: number;
   /** Up to its first "-" it follows the content alone, so that a moved file can be recognised. */
-  readonly version: string;
-  readonly modifiedAt: Date;
-  readonly #path: string;
-  readonly #size: number;
-  readonly #bytes?: Uint8Array;
+  version: string;
+  /** Present if `isReadWhenListed`. */
+  bytes?: Uint8Array;
+  read(signal: AbortSignal): Promise<Uint8Array>;
+  /** Its last commit, unless it has changed since. */
+  change?: Change;
+  /** ISO 8601. */
+  modifiedAt: string;
+  /** Whether it lies in an Obsidian vault. */
+  inVault: boolean;
+}
 
-  constructor(path: string) {
-    const { size, mtime, mtimeMs, ctimeMs } = statSync(path);
-    // These are too large to read on every sync. The ctime shows an edit that kept the mtime.
-    const isLarge = size > MAX_FILE_BYTES || /\.(pdf|docx)$/i.test(path);
-    this.#path = path;
-    this.#size = size;
-    this.#bytes = isLarge ? undefined : readFileSync(path);
-    this.version = this.#bytes
-      ? fingerprint(this.#bytes)
-      : `${fingerprintOfEnd(path, size)}-${mtimeMs}-${ctimeMs}`;
-    this.modifiedAt = mtime;
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\noid /;
+
+/** The types in which people may have typed `readers`. */
+function isMarkup(type: Format["type"]): type is "markdown" | "html" | "rst" | "asciidoc" {
+  return type === "markdown" || type === "html" || type === "rst" || type === "asciidoc";
+}
+
+export function isReadWhenListed({ type }: Format, size: number): boolean {
+  return isMarkup(type) && size <= MAX_FILE_BYTES;
+}
+
+export async function bytesOf(file: SourceFile, signal: AbortSignal): Promise<Uint8Array> {
+  checkFileSize(file.size);
+  const bytes = file.bytes ?? (await file.read(signal));
+  if (!LFS_POINTER.test(new TextDecoder().decode(bytes.subarray(0, 60)))) return bytes;
+  throw new UnindexableError(
+    "The file is only a pointer to Git LFS. Index a checkout in which git lfs pull has run.",
+  );
+}
+
+/** With LF line ends and no byte order mark. */
+export function textOf(bytes: Uint8Array): string {
+  // UTF-16 without its mark is valid UTF-8, but full of NULs.
+  if (bytes.includes(0)) {
+    throw new UnindexableError("The file has NUL bytes: it is UTF-16 or binary. Save it as UTF-8.");
   }
-
-  bytes(): Uint8Array {
-    checkFileSize(this.#bytes?.length ?? this.#size);
-    return this.#bytes ?? readFileSync(this.#path);
-  }
-
-  /** With LF line ends and no byte order mark. */
-  text(): string {
-    const bytes = this.bytes();
-    // UTF-16 without its mark is valid UTF-8, but full of NULs.
-    if (bytes.includes(0)) {
-      throw new UnindexableError(
-        "The file has NUL bytes: it is UTF-16 or binary. Save it as UTF-8.",
-      );
-    }
-    try {
-      return withUnixNewlines(utf8.decode(bytes));
-    } catch (cause) {
-      throw new UnindexableError("The file is not UTF-8 text. Save it as UTF-8.", { cause });
-    }
-  }
-
-  access(): Access {
-    if (isMarkdown(this.#path)) return readAccess(this.text(), "markdown");
-    if (!/\.html?$/i.test(this.#path)) return OPEN;
-    return readAccess(withUnixNewlines(new TextDecoder().decode(this.bytes())), "html");
+  try {
+    return withUnixNewlines(utf8.decode(bytes));
+  } catch (cause) {
+    throw new UnindexableError("The file is not UTF-8 text. Save it as UTF-8.", { cause });
   }
 }
 
-/** A ZIP archive ends with the checksums of its parts, and a PDF with its id and offsets. */
-function fingerprintOfEnd(path: string, size: number): string {
-  const end = Buffer.alloc(Math.min(size, 4096));
-  const descriptor = openSync(path, "r");
-  try {
-    readSync(descriptor, end, { position: size - end.length });
-  } finally {
-    closeSync(descriptor);
-  }
-  return fingerprint(Buffer.concat([end, Buffer.from(String(size))]));
+/** What the file itself says of its readers. */
+export function ownAccess({ format: { type }, size, bytes }: SourceFile): Access {
+  if (!isMarkup(type)) return OPEN;
+  checkFileSize(size);
+  if (bytes && type === "markdown") return readAccess(textOf(bytes), type);
+  return readAccess(withUnixNewlines(new TextDecoder().decode(bytes)), type);
 }

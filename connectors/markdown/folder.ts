@@ -1,43 +1,32 @@
-import { existsSync, opendirSync, realpathSync, statSync } from "node:fs";
+import { type Dirent, existsSync, opendirSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
-import { fdir } from "fdir";
 import { codeOf, KbError, messageOf } from "../../src/core/errors.js";
-import { isConvertible } from "../../src/kit/files.js";
-import { globMatcher, type Matcher } from "./globs.js";
-import type { Options } from "./options.js";
+import type { Selection } from "./selection.js";
+import { Survey } from "./survey.js";
 
 const NO_SUCH_FILE = new Set(["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"]);
-
-export function isMarkdown(name: string): boolean {
-  return /\.(md|markdown|mdx|txt)$/i.test(name);
-}
-
-export function isDocument(name: string): boolean {
-  return isMarkdown(name) || isConvertible(name);
-}
-
-/** Also rules out "..", absolute paths, and the "~$" lock files of Word. */
-function isHidden(name: string): boolean {
-  return name === "" || name.startsWith(".") || name.startsWith("~$") || name === "node_modules";
-}
 
 export function idOf(relativePath: string): string {
   return relativePath.replaceAll(sep, "/");
 }
 
+/** Whether this folder, or one above it, holds something of that name. */
+export function liesUnder(name: string, folder: string): boolean {
+  const parent = dirname(folder);
+  return existsSync(join(folder, name)) || (parent !== folder && liesUnder(name, parent));
+}
+
 /**
- * Which files are documents. Symbolic links inside the folder are never followed: one could lead
- * out of it, or show a restricted page under an open name.
+ * A folder on this machine. Symbolic links inside it are never followed: one could lead out of it,
+ * or show a restricted page under an open name.
  */
 export class Folder {
   readonly path: string;
-  readonly #include: Matcher[];
-  readonly #exclude: Matcher[];
+  readonly selection: Selection;
 
-  constructor(path: string, { include = ["**"], exclude }: Options) {
+  constructor(path: string, selection: Selection) {
     this.path = path;
-    this.#include = include.map(globMatcher);
-    this.#exclude = exclude.map(globMatcher);
+    this.selection = selection;
   }
 
   /** Where the folder is now: a deployment may switch a link to it at any time. */
@@ -50,42 +39,29 @@ export class Folder {
     }
   }
 
-  /** Whether the folder is an Obsidian vault, or lies in one. */
-  isVault(): boolean {
-    for (let path = this.path; path !== dirname(path); path = dirname(path)) {
-      if (existsSync(join(path, ".obsidian"))) return true;
+  /** Goes on past a subfolder that cannot be read, so that restrictions elsewhere still apply. */
+  survey(root: string): Survey {
+    const survey = new Survey(this.selection);
+    const folders = [""];
+    for (const folder of folders) {
+      for (const entry of entriesOf(root, folder, survey)) {
+        const id = folder + entry.name;
+        // Node puts this mark for the bytes that it cannot decode, and then cannot open the name.
+        const isMisnamed = entry.name.includes("\uFFFD") && !existsSync(join(root, id));
+        if (entry.isFile()) survey.addFile(id, isMisnamed);
+        if (entry.isSymbolicLink()) survey.addLink(id);
+        if (!entry.isDirectory() || this.selection.skips(id)) continue;
+        if (isMisnamed) survey.failures.push(`the name of ${JSON.stringify(id)} is not UTF-8`);
+        else folders.push(`${id}/`);
+      }
     }
-    return false;
+    survey.ids.sort();
+    return survey;
   }
 
-  /** Whether this file or folder is left out, with everything under it. */
-  skips(id: string): boolean {
-    return id.split("/").some(isHidden) || this.#exclude.some((matches) => matches(id));
-  }
-
-  chooses(id: string): boolean {
-    return isDocument(id) && !this.skips(id) && this.#include.some((matches) => matches(id));
-  }
-
-  ids(root: string): string[] {
-    const prefix = join(root, sep);
-    const crawler = new fdir({ excludeSymlinks: true })
-      .withErrors()
-      .withBasePath()
-      .exclude((_name, path) => this.skips(idOf(path.slice(prefix.length, -1))));
-    try {
-      const paths = crawler.crawl(root).sync();
-      const ids = paths.map((path) => idOf(path.slice(prefix.length)));
-      return ids.filter((id) => this.chooses(id)).sort();
-    } catch (error) {
-      throw this.#unreadable(error);
-    }
-  }
-
-  /** The file with this id, if `ids` would list it. */
-  locate(id: string): string | undefined {
-    const root = this.root();
-    if (id.includes("\0") || idOf(id) !== id || !this.chooses(id)) return undefined;
+  /** The file with this id, if `survey` would list it. */
+  locate(root: string, id: string): string | undefined {
+    if (id.includes("\0") || idOf(id) !== id || !this.selection.chooses(id)) return undefined;
     const path = join(root, id);
     try {
       return realpathSync.native(path) === path && statSync(path).isFile() ? path : undefined;
@@ -100,9 +76,16 @@ export class Folder {
       ENOENT: `The folder ${this.path} is missing. Check its path, and that its disk is mounted.`,
       ENOTDIR: `${this.path} is not a folder. Name the folder that holds the pages.`,
     };
-    const otherwise =
-      `Cannot read all of ${this.path} (${messageOf(cause)}). ` +
-      "Give this user permission, or list that subfolder under exclude.";
+    const otherwise = `Cannot read ${this.path} (${messageOf(cause)}). Give this user permission.`;
     return new KbError(messages[codeOf(cause) ?? ""] ?? otherwise, { cause });
+  }
+}
+
+function entriesOf(root: string, folder: string, survey: Survey): Dirent[] {
+  try {
+    return readdirSync(join(root, folder), { withFileTypes: true });
+  } catch (error) {
+    survey.failures.push(messageOf(error));
+    return [];
   }
 }

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { parseBlocks } from "../../src/core/markdown.js";
-import { findBlock } from "./front-matter.js";
+import { findBlock } from "../../src/kit/front-matter/block.js";
 
 /** It decides how a file marks code, where `readers:` is only an example. */
 export type Syntax = "markdown" | "converted" | "html" | "rst" | "asciidoc";

@@ -5,13 +5,9 @@ import { type FSWatcher, watch } from "chokidar";
 import type { Hint } from "../../src/core/connector.js";
 import { messageOf } from "../../src/core/errors.js";
 import { type Folder, idOf } from "./folder.js";
+import type { Listener } from "./origin.js";
 
 const ROOT_CHECK_MS = 500;
-
-interface Listener {
-  changed(hint: Hint): void;
-  warn(message: string): void;
-}
 
 export async function watchFolder(
   folder: Folder,
@@ -65,7 +61,7 @@ async function startWatcher(
   function isIgnored(path: string, stats?: Stats): boolean {
     const id = idOf(relative(root, path));
     if (id === "") return false;
-    return stats?.isFile() ? !folder.chooses(id) : folder.skips(id);
+    return stats?.isFile() ? !folder.selection.chooses(id) : folder.selection.skips(id);
   }
 
   const watcher = watch(root, {

@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { git } from "../../connectors/github-wiki/git.js";
 import githubWiki from "../../connectors/github-wiki/index.js";
 import type { Connector } from "../../src/core/connector.js";
+import { git } from "../../src/kit/git/command.js";
 import { collect } from "../../src/kit/paginate.js";
 import { type FakeGitHub, fakeGitHub, GITHUB_TOKEN } from "../fakes/github.js";
 import { listenAsProxy, listenPrivately, plainEnvironment } from "../fakes/github-network.js";
@@ -197,7 +197,9 @@ describe("the clone", () => {
       rmSync(objects()[index]!);
       expect(await sync(await open())).toEqual(["Welcome."]);
     }
-    expect(warnings).toEqual(Array(4).fill(expect.stringContaining("Cloning the wiki again")));
+    expect(warnings).toEqual(
+      Array(4).fill(expect.stringContaining("Cloning the repository again")),
+    );
   });
 
   test("may be removed in the middle of a sync", async () => {

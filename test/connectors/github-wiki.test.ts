@@ -186,26 +186,27 @@ describe("[[links]]", () => {
 
 describe("options", () => {
   const repo = "acme/platform";
-  const api = "https://api.github.com/repos/acme/platform";
+  const at = (apiUrl: string) => ({ apiUrl, repo });
+  const repository = at("https://api.github.com");
 
   test.each([
-    [{ repo }, { remote: `https://github.com/${repo}.wiki.git`, pages: WIKI, api }],
+    [{ repo }, { remote: `https://github.com/${repo}.wiki.git`, pages: WIKI, repository }],
     [
       { repo, url: "https://git.example.com/" },
-      { api: `https://git.example.com/api/v3/repos/${repo}`, remoteToken: "t" },
+      { repository: at("https://git.example.com/api/v3"), direct: true },
     ],
-    [{ repo, url: "https://acme.ghe.com" }, { api: `https://api.acme.ghe.com/repos/${repo}` }],
-    [{ repo, apiUrl: "https://example.com/v3/" }, { api: `https://example.com/v3/repos/${repo}` }],
-    [{ remote: `https://github.com/${repo}.wiki.git` }, { pages: WIKI, api, remoteToken: "t" }],
-    [{ remote: `git@github.com:${repo}.wiki.git` }, { pages: WIKI, api, remoteToken: undefined }],
+    [{ repo, url: "https://acme.ghe.com" }, { repository: at("https://api.acme.ghe.com") }],
+    [{ repo, apiUrl: "https://example.com/v3/" }, { repository: at("https://example.com/v3") }],
+    [{ remote: `https://github.com/${repo}.wiki.git` }, { pages: WIKI, repository, direct: true }],
+    [{ remote: `git@github.com:${repo}.wiki.git` }, { pages: WIKI, repository, direct: false }],
     [{ remote: "https://example.com/docs.git" }, { pages: "https://example.com/docs" }],
     [
       { repo, remote: "https://mirror.example.com/wiki.git" },
-      { pages: WIKI, remoteToken: undefined },
+      { pages: WIKI, direct: false },
     ],
     [{ remote: "--wiki" }, { remote: "/base/--wiki", pages: pathToFileURL("/base/--wiki").href }],
   ])("%j gives its addresses", (options, expected) => {
-    expect(addressesOf({ ...options, token: "t" }, "/base")).toMatchObject(expected);
+    expect(addressesOf(options, "/base")).toMatchObject(expected);
   });
 
   test.each([

@@ -1,10 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { buffer } from "node:stream/consumers";
-import { codeOf, KbError, messageOf } from "../../src/core/errors.js";
+import { codeOf, KbError, messageOf } from "../../core/errors.js";
 
 export interface GitCall {
-  gitDir: string;
+  /** A bare repository. */
+  gitDir?: string;
+  /** A folder in a checkout, for git to find the repository from. */
+  cwd?: string;
   signal: AbortSignal;
   input?: string;
   env?: NodeJS.ProcessEnv;
@@ -33,9 +36,9 @@ export function git(args: string[], call: GitCall): Promise<Buffer> {
 }
 
 /** Git's output as it comes. Leaving the loop early ends the process. */
-export async function* gitOutput(args: string[], call: GitCall): AsyncGenerator<Buffer> {
+async function* gitOutput(args: string[], call: GitCall): AsyncGenerator<Buffer> {
   call.signal.throwIfAborted();
-  const child = spawn("git", args, { env: environment(call), windowsHide: true });
+  const child = spawn("git", args, { cwd: call.cwd, env: environment(call), windowsHide: true });
   await once(child, "spawn").catch((error: unknown) => {
     const remedy = codeOf(error) === "ENOENT" ? " Install git 2.31 or later, on the PATH." : "";
     throw new KbError(`Cannot run git (${messageOf(error)}).${remedy}`);
@@ -78,6 +81,17 @@ export async function* gitOutput(args: string[], call: GitCall): AsyncGenerator<
     clearTimeout(timer);
     call.signal.removeEventListener("abort", stop);
     stop();
+  }
+}
+
+/** The fields of a command that was given `-z`, as they come. */
+export async function* gitFields(args: string[], call: GitCall): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  let unfinished = "";
+  for await (const bytes of gitOutput(args, call)) {
+    const parts = (unfinished + decoder.decode(bytes, { stream: true })).split("\0");
+    unfinished = parts.pop() ?? "";
+    yield* parts;
   }
 }
 

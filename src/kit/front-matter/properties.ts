@@ -1,5 +1,5 @@
-import type { Properties } from "../../src/core/document.js";
-import { type Field, isTable } from "./front-matter.js";
+import type { Properties } from "../../core/document.js";
+import { type Field, isTable } from "./block.js";
 
 /** Where Hugo and Zola keep a page's own fields. */
 const OWN_FIELDS = /^(?:params|extra|taxonomies)$/i;
@@ -43,7 +43,7 @@ export function dateIn(properties: Properties): { updatedAt?: string; warning?: 
   if (!written) return {};
   const updatedAt = isoDate(written);
   if (updatedAt) return { updatedAt };
-  return { warning: `Its date "${written}" is not YYYY-MM-DD, so the file's own time is used.` };
+  return { warning: `Its date "${written}" is not YYYY-MM-DD, so it is ignored.` };
 }
 
 /** Year first only, since 01/02/2024 has two meanings. Without a zone, the time is UTC. */

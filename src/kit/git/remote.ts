@@ -1,11 +1,11 @@
 import { devNull } from "node:os";
 import pRetry from "p-retry";
-import { KbError } from "../../src/core/errors.js";
-import type { Addresses } from "./addresses.js";
-import { type GitCall, GitError, git } from "./git.js";
+import { KbError } from "../../core/errors.js";
+import { type GitCall, GitError, git } from "./command.js";
+import type { Credentials } from "./credentials.js";
 import { transportTo } from "./transport.js";
 
-/** GitHub gives git the same answer for a missing, forbidden, disabled or never-written wiki. */
+/** Hosts give git the same answer for a repository that is missing and one that is forbidden. */
 export class RefusedError extends KbError {
   override name = "RefusedError";
 }
@@ -26,39 +26,50 @@ const REMEDIES: [symptom: RegExp, remedy: string][] = [
   [/No space left|Permission denied|Read-only/, "Check the store's free space and permissions."],
 ];
 
-/** The wiki's repository on the server. */
-export class Remote {
-  readonly #url: string;
-  readonly #token: string | undefined;
-  readonly #cacheDir: string;
+export interface RemoteOptions {
+  /** A git URL or an absolute path. */
+  url: string;
+  /** Without it, the default branch. */
+  branch?: string;
+  credentials?: Credentials;
+  cacheDir: string;
+}
 
-  constructor({ remote, remoteToken }: Addresses, cacheDir: string) {
-    this.#url = remote;
-    this.#token = remoteToken;
-    this.#cacheDir = cacheDir;
+/** One branch of a repository on a server. */
+export class Remote {
+  readonly #options: RemoteOptions;
+  readonly #ref: string;
+
+  constructor(options: RemoteOptions) {
+    this.#options = options;
+    this.#ref = options.branch ? `refs/heads/${options.branch}` : "HEAD";
   }
 
-  /** The latest commit of the default branch. It needs no clone. */
+  /** The branch's latest commit. It needs no clone. */
   async head(signal: AbortSignal): Promise<string> {
     // The null device keeps out the settings of a repository around the working directory.
     const call = { gitDir: devNull, signal, timeoutMs: 120_000 };
-    const refs = await this.#git(["ls-remote", "--", this.#url, "HEAD"], call);
-    const commit = /^(\w+)\tHEAD$/m.exec(refs)?.[1];
-    if (commit) return commit;
+    const { url, branch } = this.#options;
+    const refs = await this.#git(["ls-remote", "--", url, this.#ref], call);
+    const line = refs.split("\n").find((one) => one.endsWith(`\t${this.#ref}`));
+    if (line) return line.slice(0, line.indexOf("\t"));
+    if (branch) throw new KbError(`${url} has no branch "${branch}". Check branch in kb.yaml.`);
     throw new KbError(
-      `The wiki at ${this.#url} is empty: its default branch has no commit. ` +
+      `The repository at ${url} is empty: its default branch has no commit. ` +
         "Save a first page, or check which branch is the default.",
     );
   }
 
-  /** Moves `ref` to the default branch, also after a force-push. */
-  async fetchInto(gitDir: string, ref: string, signal: AbortSignal): Promise<void> {
+  /** Moves `ref` to the branch, also after a force-push. */
+  async fetchInto(ref: string, call: GitCall, { shallow = false } = {}): Promise<void> {
     const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow"];
-    await this.#git(["fetch", ...flags, "--", this.#url, `+HEAD:${ref}`], { gitDir, signal });
+    if (shallow) flags.push("--depth=1");
+    await this.#git(["fetch", ...flags, "--", this.#options.url, `+${this.#ref}:${ref}`], call);
   }
 
   async #git(args: string[], call: GitCall): Promise<string> {
-    const transport = await transportTo(this.#url, this.#token, this.#cacheDir);
+    const { url, credentials, cacheDir } = this.#options;
+    const transport = await transportTo(url, await credentials?.token(call.signal), cacheDir);
     // Housekeeping in the background would hold locks that the next fetch takes for stale.
     transport.config.push(["gc.autoDetach", "false"], ["maintenance.autoDetach", "false"]);
     try {
@@ -76,8 +87,11 @@ export class Remote {
   }
 
   #withRemedy({ message }: GitError): KbError {
-    const failure = `Cannot read the wiki at ${this.#url} (${message}).`;
-    if (REFUSED.test(message)) return new RefusedError(failure);
+    const failure = `Cannot read the repository at ${this.#options.url} (${message}).`;
+    if (REFUSED.test(message)) {
+      this.#options.credentials?.discard();
+      return new RefusedError(failure);
+    }
     const remedy = REMEDIES.find(([symptom]) => symptom.test(message))?.[1];
     return new KbError(
       `${failure} ${remedy ?? "Check the address, and HTTPS_PROXY if you need a proxy."}`,

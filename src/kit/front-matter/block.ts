@@ -1,6 +1,6 @@
 import { parse as parseToml, TomlDate, TomlError } from "smol-toml";
 import { parse as parseYaml } from "yaml";
-import { messageOf } from "../../src/core/errors.js";
+import { messageOf } from "../../core/errors.js";
 
 export type Field = [key: string, value: unknown];
 

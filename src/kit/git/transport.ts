@@ -2,8 +2,8 @@ import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import writeFileAtomic from "write-file-atomic";
-import { KbError, messageOf } from "../../src/core/errors.js";
-import type { GitCall } from "./git.js";
+import { KbError, messageOf } from "../../core/errors.js";
+import type { GitCall } from "./command.js";
 
 type Transport = Required<Pick<GitCall, "env" | "config" | "secrets">>;
 

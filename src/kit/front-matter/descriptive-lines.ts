@@ -1,5 +1,5 @@
-import type { Properties } from "../../src/core/document.js";
-import type { Block } from "./front-matter.js";
+import type { Properties } from "../../core/document.js";
+import type { Block } from "./block.js";
 
 /** Keys that steer a site generator or an editor, or that results already show. */
 const SETTINGS = new Set(

@@ -1,0 +1,94 @@
+import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { ConnectorContext } from "../../src/core/connector.js";
+import { fingerprint } from "../../src/core/hash.js";
+import { type ChangeOf, Checkout } from "./checkout.js";
+import { isReadWhenListed, type SourceFile } from "./file.js";
+import { type Folder, liesUnder } from "./folder.js";
+import type { Listener, Listing, Origin } from "./origin.js";
+import type { Format } from "./selection.js";
+import type { Survey } from "./survey.js";
+
+/** What is known of the files besides their content. */
+interface Surroundings {
+  changeOf: ChangeOf;
+  inVault: boolean;
+}
+
+export class LocalOrigin implements Origin {
+  readonly name: string;
+  readonly url: string;
+  readonly #folder: Folder;
+  readonly #checkout: Checkout;
+  #listed: Surroundings | undefined;
+
+  constructor(folder: Folder, context: ConnectorContext) {
+    this.name = folder.path;
+    this.url = pathToFileURL(folder.path).href;
+    this.#folder = folder;
+    this.#checkout = new Checkout(folder.selection, context);
+  }
+
+  async list(signal: AbortSignal): Promise<Listing> {
+    const root = this.#folder.root();
+    const surroundings = await this.#surroundings(root, ".", signal);
+    this.#listed = surroundings;
+    const open = (id: string): SourceFile => this.#open(root, id, surroundings);
+    return { survey: this.#folder.survey(root), open };
+  }
+
+  async open(id: string, signal: AbortSignal, isListed: boolean): Promise<SourceFile | undefined> {
+    const root = this.#folder.root();
+    if (!this.#folder.locate(root, id)) return undefined;
+    const known = isListed ? this.#listed : undefined;
+    return this.#open(root, id, known ?? (await this.#surroundings(root, id, signal)));
+  }
+
+  async inspect(signal: AbortSignal): Promise<Survey> {
+    const root = this.#folder.root();
+    await this.#checkout.inspect(root, signal);
+    return this.#folder.survey(root);
+  }
+
+  async watch(listener: Listener, signal: AbortSignal): Promise<void> {
+    const { watchFolder } = await import("./watch.js");
+    await watchFolder(this.#folder, listener, signal);
+  }
+
+  async #surroundings(root: string, within: string, signal: AbortSignal): Promise<Surroundings> {
+    const changeOf = await this.#checkout.changes(root, within, signal);
+    return { changeOf, inVault: liesUnder(".obsidian", root) };
+  }
+
+  #open(root: string, id: string, { changeOf, inVault }: Surroundings): SourceFile {
+    const path = join(root, id);
+    const format = this.#folder.selection.formatOf(id) as Format;
+    const { size, mtime, mtimeMs, ctimeMs } = statSync(path);
+    const bytes = isReadWhenListed(format, size) ? readFileSync(path) : undefined;
+    return {
+      format,
+      size: bytes?.length ?? size,
+      // Others are too large to read on every sync. The ctime shows an edit that kept the mtime.
+      version: bytes ? fingerprint(bytes) : `${fingerprintOfEnd(path, size)}-${mtimeMs}-${ctimeMs}`,
+      bytes,
+      read: (signal) => readFile(path, { signal }),
+      change: changeOf(id),
+      modifiedAt: mtime.toISOString(),
+      inVault,
+    };
+  }
+}
+
+/** A ZIP archive ends with the checksums of its parts, and a PDF with its id and offsets. */
+function fingerprintOfEnd(path: string, size: number): string {
+  const end = Buffer.alloc(Math.min(size, 4096));
+  const descriptor = openSync(path, "r");
+  try {
+    readSync(descriptor, end, { position: size - end.length });
+  } finally {
+    closeSync(descriptor);
+  }
+  return fingerprint(Buffer.concat([end, Buffer.from(String(size))]));
+}

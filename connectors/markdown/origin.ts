@@ -1,0 +1,28 @@
+import type { Hint } from "../../src/core/connector.js";
+import type { SourceFile } from "./file.js";
+import type { Survey } from "./survey.js";
+
+export interface Listing {
+  survey: Survey;
+  /** One of the survey's documents. */
+  open(id: string): SourceFile;
+}
+
+export interface Listener {
+  changed(hint: Hint): void;
+  warn(message: string): void;
+}
+
+/** Where the files are: in a folder on this machine, or in a git repository. */
+export interface Origin {
+  /** For messages. */
+  readonly name: string;
+  /** Where citations lead if kb.yaml gives no `url`. */
+  readonly url: string;
+  list(signal: AbortSignal): Promise<Listing>;
+  /** With `isListed`, what the last listing found may be used. Undefined if it is no document. */
+  open(id: string, signal: AbortSignal, isListed: boolean): Promise<SourceFile | undefined>;
+  /** Changes no cache, since a sync may be using that in another process. */
+  inspect(signal: AbortSignal): Promise<Survey>;
+  watch(listener: Listener, signal: AbortSignal): Promise<void>;
+}

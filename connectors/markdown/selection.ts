@@ -1,0 +1,67 @@
+import { posix } from "node:path";
+import { FILE_TYPES, type FileType, isConvertible } from "../../src/kit/files.js";
+import { globMatcher, type Matcher } from "./globs.js";
+import type { Options } from "./options.js";
+
+export interface Format {
+  type: FileType | "markdown";
+  /** The end of the name that gives the type, in lower case. */
+  ending: string;
+}
+
+const FORMATS: Format[] = [
+  ...[".md", ".markdown", ".mdx", ".txt"].map((ending): Format => ({ type: "markdown", ending })),
+  ...Object.entries(FILE_TYPES)
+    .flatMap(([type, endings]) => endings.map((ending) => ({ type: type as FileType, ending })))
+    .filter(({ ending }) => isConvertible(`file${ending}`)),
+];
+
+/** Also rules out "..", absolute paths, and the "~$" lock files of Word. */
+function isHidden(name: string): boolean {
+  return name === "" || name.startsWith(".") || name.startsWith("~$") || name === "node_modules";
+}
+
+/** Which files are documents, and how each is read. */
+export class Selection {
+  readonly #include: Matcher[];
+  readonly #exclude: Matcher[];
+  readonly #formats: Format[];
+
+  constructor({ include = ["**"], exclude, extensions }: Options) {
+    this.#include = include.map(globMatcher);
+    this.#exclude = exclude.map(globMatcher);
+    const own = Object.entries(extensions).map(
+      ([ending, type]): Format => ({
+        type: type === "text" ? "markdown" : type,
+        ending: ending.toLowerCase(),
+      }),
+    );
+    this.#formats = [...own, ...FORMATS].sort((a, b) => b.ending.length - a.ending.length);
+  }
+
+  formatOf(id: string): Format | undefined {
+    const name = id.toLowerCase();
+    return this.#formats.find(({ ending }) => name.endsWith(ending));
+  }
+
+  /** Whether this file or folder is left out, with everything under it. */
+  skips(id: string): boolean {
+    return id.split("/").some(isHidden) || this.#exclude.some((matches) => matches(id));
+  }
+
+  /** Whether the options ask for this file, whatever its type. */
+  covers(id: string): boolean {
+    return !this.skips(id) && this.#include.some((matches) => matches(id));
+  }
+
+  chooses(id: string): boolean {
+    return this.formatOf(id) !== undefined && this.covers(id);
+  }
+
+  /** What to call an unknown type: `.png`, but `.html.md.erb`, since `.erb` alone says little. */
+  endingOf(id: string): string {
+    const last = posix.extname(id).toLowerCase();
+    const rest = id.slice(0, id.length - last.length);
+    return last && this.formatOf(rest) ? this.endingOf(rest) + last : last;
+  }
+}
