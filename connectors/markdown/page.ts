@@ -1,5 +1,6 @@
 import type { Document } from "../../src/core/document.js";
 import { UnindexableError } from "../../src/core/errors.js";
+import { shownMarkdown } from "../../src/core/hidden.js";
 import { headingsOf } from "../../src/core/markdown.js";
 import { convertFile } from "../../src/kit/files.js";
 import { dateIn, tagsIn, valuesOf } from "../../src/kit/front-matter/properties.js";
@@ -45,13 +46,15 @@ function readMarkdown(id: string, text: string, file: SourceFile, addresses: Add
   const { markdown, body, properties, frontMatterLines, warning } = splitFrontMatter(text);
   if (!markdown.trim()) throw new UnindexableError("The file has no text.");
   const url = addresses.urlOf(id, file.format, properties);
+  // A heading or a tag inside a comment is none.
+  const shown = shownMarkdown(body);
   const links = extraLinks(body, properties);
   return {
-    title: valuesOf(properties, "title").join(", ") || firstHeading(body),
+    title: valuesOf(properties, "title").join(", ") || firstHeading(shown),
     url,
     markdown,
-    anchors: githubAnchors(body, url),
-    tags: [...new Set([...tagsIn(properties), ...inlineTags(body, file.inVault)])],
+    anchors: githubAnchors(shown, url),
+    tags: [...new Set([...tagsIn(properties), ...inlineTags(shown, file.inVault)])],
     author: valuesOf(properties, "author", "authors").join(", ") || undefined,
     ...(frontMatterLines && { properties, frontMatterLines }),
     ...(links.length > 0 && { links }),

@@ -1,5 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import githubWiki from "../../connectors/github-wiki/index.js";
@@ -176,6 +184,17 @@ describe("the clone", () => {
     await (await open()).check!(signal);
     expect(github.requests).not.toEqual([]);
     expect(existsSync(cacheDir)).toBe(false);
+  });
+
+  test("of release 0.1 is used as it is", async () => {
+    github.state.visibility = "public";
+    const inClone = (...args: string[]) => git(args, { gitDir: gitDir(), signal });
+    mkdirSync(gitDir(), { recursive: true });
+    await inClone("init", "--bare", "--template=");
+    await inClone("fetch", `${github.url}/acme/platform.wiki.git`, "+HEAD:refs/heads/wiki");
+    const commands = recordGit();
+    expect(await sync(await open())).toEqual(["Welcome."]);
+    expect(commands().filter((line) => line.startsWith("fetch"))).toEqual([]);
   });
 
   test("sheds what a killed fetch left behind", async () => {

@@ -92,6 +92,25 @@ describe("pages", () => {
     });
   });
 
+  test("carry their folders, last author, front matter and links", async () => {
+    const wiki = await localWiki({ "Home.md": "Welcome.", "Old.mediawiki": "[[Set up|steps]]" });
+    const text = "---\nowner: Ada\ntags: [ops]\nreaders: group:hr\n---\n## Keys {#keys}\n[[Home]]";
+    wiki.commit({ "guide/Set-up.md": text }, { author: "Grace" });
+    expect(await wiki.documents()).toMatchObject({
+      "Home.md": { path: [], author: "Wiki" },
+      "Old.mediawiki": { links: ["guide/Set-up.md"] },
+      "guide/Set-up.md": {
+        path: ["guide"],
+        author: "Grace",
+        tags: ["ops"],
+        properties: { owner: "Ada" },
+        markdown: `\nowner: Ada\ntags: [ops]\n\n\n## Keys {#keys}\n[Home](${WIKI}/Home)`,
+        anchors: [{ line: 6, url: `${WIKI}/Set-up#keys-keys` }],
+        warning: expect.stringContaining("readers in its front matter have no effect"),
+      },
+    });
+  });
+
   test("without text to index say why", async () => {
     const wiki = await localWiki({
       "Empty.md": "",
@@ -218,6 +237,9 @@ describe("options", () => {
     [{ repo, url: "https://me:hunter2@example.com" }, /set token instead/],
     [{ repo, url: "example.com" }, /write an address/],
     [{ repo, token: "hunter2\nHost: x" }, /one word/],
+    [{ repo, appId: 7 }, /needs the App's private key/],
+    [{ repo, privateKey: "hunter2" }, /needs the App's id/],
+    [{ repo, appId: 7, privateKey: "hunter2", token: "hunter2" }, /either token/],
     [{ repo, branch: "main" }, /branch/],
   ])("%j is refused", (options, remedy) => {
     const message = githubWiki.options.safeParse(options).error?.message;

@@ -1,28 +1,15 @@
 import { createHmac } from "node:crypto";
-import { chmodSync, readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs";
+import { readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { unzipSync } from "fflate";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import markdown from "../../connectors/markdown/index.js";
-import { NOBODY } from "../../src/core/access.js";
 import { collect } from "../../src/kit/paginate.js";
 import { tempDir, writeFiles } from "../support/files.js";
 import { hasShared, shared } from "../support/shared.js";
 import { connect, connectorContract, signal } from "./contract.js";
-
-async function open(files: Record<string, string | Uint8Array>, options = {}) {
-  const path = tempDir(files);
-  const warn = vi.fn();
-  const connector = await connect(markdown, { path, ...options }, { warn });
-  const list = () => collect(connector.list(signal));
-  const ids = async () => (await list()).map(({ id }) => id);
-  const fetch = (id: string) => connector.fetch(id, signal);
-  return { path, warn, connector, list, ids, fetch };
-}
-
-const named = (...names: string[]) => Object.fromEntries(names.map((name) => [name, "Text."]));
-const page = async (text: string) => (await (await open({ "a.md": text })).fetch("a.md"))!;
+import { named, open, page } from "./markdown-folder.js";
 
 connectorContract("markdown", async () => {
   const { path, connector } = await open({});
@@ -78,19 +65,6 @@ describe("choosing files", () => {
     expect(await connector.fetch("a.md", signal)).toMatchObject({ title: "a" });
   });
 
-  test.skipIf(process.getuid?.() === 0)(
-    "an unreadable file fails alone, a folder does not",
-    async () => {
-      const { path, list, fetch } = await open(named("a.md", "sub/b.md"));
-      chmodSync(join(path, "a.md"), 0);
-      expect(await list()).toMatchObject([{ access: NOBODY }, { access: [] }]);
-      await expect(fetch("a.md")).rejects.toMatchObject({ name: "KbError" });
-      chmodSync(join(path, "sub"), 0);
-      await expect(list()).rejects.toThrow(/permission/);
-      chmodSync(join(path, "sub"), 0o700);
-    },
-  );
-
   test("check reports a folder with nothing to index", async () => {
     const { connector } = await open(named("a.png"));
     await expect(connector.check!(signal)).rejects.toThrow(/Check path, include and exclude/);
@@ -104,6 +78,15 @@ describe("choosing files", () => {
     { folders: { hr: null } },
     { url: "docs.example.com" },
     { exlude: [] },
+    { path: undefined },
+    { urlStyle: "site" },
+    { extensions: { erb: "markdown" } },
+    { extensions: { ".erb": "ruby" } },
+    { branch: "main" },
+    { remote: "https://me:hunter2@example.com/docs.git" },
+    { remote: "docs.git", path: "../up" },
+    { remote: "docs.git", branch: "--upload-pack=x" },
+    { remote: "docs.git", branch: "a:b" },
   ])("refuses the options %j", (options) => {
     expect(markdown.options.safeParse({ path: ".", ...options }).success).toBe(false);
   });
@@ -169,79 +152,6 @@ describe("pages", () => {
     expect(await ids()).toEqual([id]);
     const message = expect.stringMatching(reason);
     await expect(fetch(id)).rejects.toMatchObject({ name: "UnindexableError", message });
-  });
-});
-
-describe("readers", () => {
-  test("every matching glob and the front matter add a level", async () => {
-    const files = {
-      ...named("hr/pay/a.html", "hrx/a.md"),
-      "hr/a.md": "---\nreaders: user:a\n---\nx",
-    };
-    const folders = { hr: ["group:hr"], "**/pay": "group:pay" };
-    const { list, fetch } = await open(files, { folders });
-    const entries = await list();
-    expect(entries).toMatchObject([
-      { id: "hr/a.md", access: [["group:hr"], ["user:a"]] },
-      { id: "hr/pay/a.html", access: [["group:hr"], ["group:pay"]] },
-      { id: "hrx/a.md", access: [] },
-    ]);
-    for (const entry of entries) expect(await fetch(entry.id)).toMatchObject(entry);
-  });
-
-  test.each([
-    ["/HR/", "hr/a.md"],
-    ["HR (private)", "HR (private)/a.md"],
-    ["[old]", "[old]/deep/a.md"],
-    ["hr/*", "hr/deep/a.md"],
-    ["*/hr", "eu/hr/line\nbreak.md"],
-    ["caf\u00e9", "cafe\u0301/a.md"],
-    [".", "a.md"],
-  ])("%j covers %j", async (glob, id) => {
-    const { list, warn } = await open(named(id), { folders: { [glob]: "group:hr" } });
-    expect(await list()).toMatchObject([{ access: [["group:hr"]] }]);
-    expect(warn).not.toHaveBeenCalled();
-  });
-
-  test("a glob that matches nothing is reported", async () => {
-    const { list, warn } = await open(named("hr/a.md"), { folders: { rh: "group:hr" } });
-    await list();
-    expect(warn).toHaveBeenCalledWith(expect.stringContaining('"rh"'));
-  });
-
-  test.each([
-    "---\nReaders: [group:hr]\n---",
-    "\n\n--- \nreaders:\n  - group:hr\n...",
-    "<!-- generated -->\n---\nreaders: group:hr\n---",
-    '+++\nreaders = ["group:hr"]\n+++',
-    '---\n"re\\x61ders": group:hr\n---',
-  ])("honours %j", async (block) => {
-    const { list, fetch } = await open({ "a.md": `${block}\nText` });
-    expect(await list()).toMatchObject([{ access: [["group:hr"]] }]);
-    expect((await fetch("a.md"))!.markdown.trim()).toBe("Text");
-  });
-
-  test.each([
-    "---\nreaders: [group:hr\n---",
-    "---\nreaders: [group:hr]",
-    "---\nreaders:[group:hr]\n---",
-    "---\nreaders:\n---",
-    "---\nreaders: null\n---",
-    "---\nreaders: [hr]\n---",
-    "---\nreaders: [group: hr]\n---",
-    "---\nreaders: group:hr\nreaders: everyone\n---",
-    "---\nreader: group:hr\n---",
-    "---\naccess:\n  readers: group:hr\n---",
-    "+++\nreaders = [group:hr]\n+++",
-  ])("shows nobody %j", async (block) => {
-    const { list, fetch } = await open({ "a.md": `${block}\nText` });
-    expect(await list()).toMatchObject([{ access: NOBODY }]);
-    const message = expect.stringContaining("Shown to nobody");
-    await expect(fetch("a.md")).rejects.toMatchObject({ name: "UnindexableError", message });
-  });
-
-  test("the word alone restricts nothing", async () => {
-    expect((await page("---\ntitle: For readers\n---\nReaders: be kind.")).access).toEqual([]);
   });
 });
 

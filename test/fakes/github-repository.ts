@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 
 export interface CommitOptions {
   date?: string;
+  author?: string;
   /** Starts a new history, as a force-push does. */
   orphan?: boolean;
   branch?: string;
@@ -21,11 +22,11 @@ export function wikiRepository(gitDir: string, defaultBranch = "master") {
   const branches = new Set<string>();
 
   function commit(changes: Changes, options: CommitOptions = {}) {
-    const { branch = defaultBranch, from = branch, merge, orphan, date } = options;
+    const { branch = defaultBranch, from = branch, merge, orphan, date, author = "Wiki" } = options;
     const seconds = Math.floor((date ? Date.parse(date) : Date.now()) / 1000);
     const stream: (string | Uint8Array)[] = [
       `commit refs/heads/${branch}\n`,
-      `committer Wiki <wiki@example.com> ${seconds} +0000\ndata 4\nEdit\n`,
+      `committer ${author} <wiki@example.com> ${seconds} +0000\ndata 4\nEdit\n`,
     ];
     if (branches.has(from) && !orphan) stream.push(`from refs/heads/${from}^0\n`);
     if (merge) stream.push(`merge refs/heads/${merge}^0\n`);

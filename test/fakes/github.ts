@@ -1,9 +1,10 @@
 import { execFile } from "node:child_process";
-import { createHmac } from "node:crypto";
+import { createHmac, type KeyObject } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { jwtVerify } from "jose";
 import { listen } from "../support/loopback.js";
 import { wikiRepository } from "./github-repository.js";
 
@@ -17,7 +18,7 @@ type Intercept = (request: Request) => Response | undefined | Promise<Response |
 
 export type FakeGitHub = Awaited<ReturnType<typeof fakeGitHub>>;
 
-/** GitHub Enterprise Server with one repository: its wiki through real git, and its REST routes. */
+/** GitHub Enterprise Server with one repository: its wiki and files through real git, and REST. */
 export async function fakeGitHub() {
   const root = mkdtempSync(join(tmpdir(), "kb-github-"));
   const repository = wikiRepository(join(root, "wiki.git"));
@@ -31,6 +32,9 @@ export async function fakeGitHub() {
     created: false,
     collaborators: [] as { id: number; login: string }[],
     tokenCanPush: true,
+    /** With an App, only the tokens that it has been given are accepted, each for an hour. */
+    app: undefined as { id: string; publicKey: KeyObject; installed: boolean } | undefined,
+    tokenExpiresAt: Infinity,
     /** Answers in the fake's place when it returns a response. */
     intercept: undefined as Intercept | undefined,
   };
@@ -41,6 +45,8 @@ export async function fakeGitHub() {
     requests.push({ method: request.method, url: url.pathname + url.search, authorization });
     const intercepted = await state.intercept?.(request);
     if (intercepted) return intercepted;
+    if (Date.now() >= state.tokenExpiresAt) state.token = "expired";
+    if (/\/installation(s\/|$)/.test(url.pathname)) return asApp(request, url.pathname);
     if (url.pathname.startsWith("/api/v3/")) return rest(url, authorization);
 
     const basic = `Basic ${btoa(`x-access-token:${state.token}`)}`;
@@ -48,15 +54,37 @@ export async function fakeGitHub() {
       const headers = { "www-authenticate": 'Basic realm="GitHub"' };
       return new Response("Invalid username or token.", { status: 401, headers });
     }
-    const prefix = `/${REPO}.wiki.git`;
+    // The same commits serve as the repository's own files.
+    const prefix = url.pathname.includes(".wiki.git") ? `/${REPO}.wiki.git` : `/${REPO}.git`;
     if (!url.pathname.startsWith(`${prefix}/`) || !state.created) {
       return new Response("Repository not found.", { status: 404 });
     }
     return httpBackend(request, root, url.pathname.replace(prefix, "/wiki.git"));
   }
 
+  const refuse = (status: number, message: string) => Response.json({ message }, { status });
+
+  async function asApp(request: Request, path: string) {
+    const { app } = state;
+    const jwt = request.headers.get("authorization")?.replace(/^bearer /i, "") ?? "";
+    const rules = { algorithms: ["RS256"], maxTokenAge: 600 };
+    const verified = app && (await jwtVerify(jwt, app.publicKey, rules).catch(() => undefined));
+    if (!verified || String(verified.payload.iss) !== app.id) {
+      return refuse(401, "A JSON web token could not be decoded");
+    }
+    const route = app.installed && `${request.method} ${path}`;
+    if (route === `GET /api/v3/repos/${REPO}/installation`) return Response.json({ id: 77 });
+    if (route !== "POST /api/v3/app/installations/77/access_tokens")
+      return refuse(404, "Not Found");
+    const { repositories } = await request.json();
+    if (String(repositories) !== "platform") return refuse(422, "Ask for this repository only");
+    state.token = `fake-installation-token-${requests.length}`;
+    state.tokenExpiresAt = Date.now() + 3600_000;
+    const expires_at = new Date(state.tokenExpiresAt).toISOString();
+    return Response.json({ token: state.token, expires_at }, { status: 201 });
+  }
+
   function rest(url: URL, authorization: string | null) {
-    const refuse = (status: number, message: string) => Response.json({ message }, { status });
     if (authorization && authorization !== `Bearer ${state.token}`) {
       return refuse(401, "Bad credentials");
     }

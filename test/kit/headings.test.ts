@@ -27,6 +27,17 @@ test.each([
   expect(slugs(`## ${heading}`)).toEqual([slug]);
 });
 
+test.each([
+  "## Rotating a key {#rotate}",
+  "## Rotating a key { #rotate .wide }",
+  "## Rotating a key {: #rotate}",
+  "## Rotating a key \\{#rotate}",
+  "## Rotating a key {/* #rotate */}",
+  "## Rotating a key\n{: .wide #rotate }",
+])("%j has the anchor that its author gave it", (heading) => {
+  expect(slugs(heading)).toEqual(["rotate"]);
+});
+
 test("numbers repeats within a document, and skips code", () => {
   expect(slugs("# Notes\n```\n# Notes\n```\n## Notes\n## Notes")).toEqual([
     "notes",
