@@ -1,4 +1,4 @@
-// The library's face. Importing it is cheap, because every connector plugin does.
+// The library's face. Every connector plugin imports it, so the store is loaded only on opening.
 import type { KnowledgeBase, OpenOptions } from "./knowledge-base.js";
 
 export { z } from "zod";
@@ -8,10 +8,13 @@ export {
   type ConnectorContext,
   type ConnectorDefinition,
   defineConnector,
+  type FolderRule,
   type Hint,
 } from "./core/connector.js";
-export type { Anchor, Document, Entry } from "./core/document.js";
+export type { Anchor, Document, Entry, Properties } from "./core/document.js";
 export {
+  AmbiguousNameError,
+  BusyError,
   KbError,
   NotFoundError,
   UnindexableError,
@@ -20,13 +23,18 @@ export {
 } from "./core/errors.js";
 export type { Logger } from "./core/log.js";
 export type { Citation, Filters, Passage } from "./core/passage.js";
-export type { ReadResult, SourcesResult } from "./service/results.js";
+export type { NoteKind } from "./core/results.js";
+export { HttpError } from "./kit/http.js";
+export type { As, Configuration, Identity } from "./knowledge-base.js";
+export type { ListRequest, ReadRequest } from "./service/requests.js";
+export type { ListResult, ReadResult, SourcesResult } from "./service/results.js";
+export type { AskRequest, SearchRequest } from "./service/search/requests.js";
 export type { AskResult, SearchResult } from "./service/search/results.js";
 export type { Progress, SourceReport, SyncReport } from "./sync/report.js";
 export type { SyncOptions } from "./sync/syncer.js";
 export type { KnowledgeBase, OpenOptions };
 
-/** Opens the knowledge base of a kb.yaml (`config`) or of a Markdown folder (`dir`). */
+/** Opens the knowledge base of a kb.yaml or a configuration object (`config`), or of a Markdown folder (`dir`). */
 export async function openKnowledgeBase(options: OpenOptions = {}): Promise<KnowledgeBase> {
   const { KnowledgeBase } = await import("./knowledge-base.js");
   return KnowledgeBase.open(options);

@@ -17,7 +17,10 @@ import type { Permission } from "../store/snapshot.js";
 import type { SourceState, State } from "../store/state.js";
 import type { View } from "../store/store.js";
 
-export type ServedSource = { name: string } & Pick<SourceState, "type" | "readers" | "schedule">;
+export type ServedSource = { name: string; description?: string } & Pick<
+  SourceState,
+  "type" | "readers" | "schedule"
+>;
 
 /** Whoever runs the operator's commands, and so could read the store's files anyway. */
 export const OWNER = Symbol("the store's owner");

@@ -1,33 +1,77 @@
 import { OWNER } from "../access/gate.js";
-import type { Gaps } from "../reports/gaps.js";
+import type { DuplicateGroup } from "../reports/duplicates.js";
+import type { Gaps, WrongAnswer } from "../reports/gaps.js";
+import type { ReportedPage } from "../reports/page.js";
+import type { Gap } from "../reports/unanswered.js";
+import { counted, paragraphs, renderNotes } from "../service/render.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";
 
-export async function run(options: ReadingOptions & { limit?: number }): Promise<void> {
-  const gaps = await withSearcher({ ...options, uses: ["embedding"] }, (searcher, reader) =>
-    searcher.gaps(options.as === undefined ? OWNER : reader, options.limit),
-  );
-  show(options, gaps, render);
+interface Options extends ReadingOptions {
+  limit?: number;
+  dismiss?: string;
 }
 
-function render({ gaps, neglected, notes }: Gaps): string {
-  const times = (count: number): string => `${count}×`.padStart(6);
-  const questions = gaps.flatMap(({ count, question, variants }) => [
-    `${times(count)} ${question}`,
-    ...variants.slice(0, 3).map((variant) => `       also: ${variant}`),
-  ]);
-  const pages = neglected.map(
-    ({ citations, title, document, updated_at }) =>
-      `${times(citations)} ${title} (${document}), last edited ${updated_at.slice(0, 10)}`,
+const MOST_VARIANTS = 3;
+const INDENT = " ".repeat(7);
+
+export async function run(options: Options): Promise<void> {
+  await withSearcher({ ...options, uses: ["embedding"] }, async (searcher, named) => {
+    const reader = options.as === undefined ? OWNER : named;
+    if (options.dismiss === undefined) {
+      return show(options, await searcher.gaps(reader, options.limit), render);
+    }
+    const result = await searcher.dismissGap(reader, options.dismiss);
+    show(options, result, ({ dismissed }) => `Dismissed ${counted(dismissed.length, "wording")}.`);
+  });
+}
+
+function render({ gaps, wrong, neglected, broken_links, duplicates, notes }: Gaps): string {
+  const cited = neglected.map((page) => `${times(page.citations)} ${pageLine(page)}`);
+  const links = broken_links.map(({ document, target }) => `  ${document} links to ${target}`);
+  const lists: [heading: string, lines: string[]][] = [
+    ["Questions without an answer", gaps.filter(({ doubtful }) => !doubtful).flatMap(gapLines)],
+    ["Questions with only a possible answer", gaps.filter((gap) => gap.doubtful).flatMap(gapLines)],
+    ["Answers that people called wrong", wrong.flatMap(wrongLines)],
+    ["Most cited pages that nobody has edited for a year", cited],
+    ["Broken links", links],
+    ["Near-duplicate pages, the newest first", duplicates.flatMap(duplicateLines)],
+  ];
+  return paragraphs(
+    ...lists.map(([heading, lines]) => `${heading}:\n${lines.join("\n") || "  None."}`),
+    renderNotes(notes),
   );
-  const orNone = (lines: string[]): string[] => (lines.length > 0 ? lines : ["  None."]);
+}
+
+function times(count: number): string {
+  return `${count}×`.padStart(INDENT.length - 1);
+}
+
+function pageLine({ title, document, updated_at }: ReportedPage): string {
+  return `${title} (${document}), last edited ${updated_at.slice(0, 10)}`;
+}
+
+function gapLines({ count, question, last_asked, variants }: Gap): string[] {
   return [
-    "Questions without an answer:",
-    ...orNone(questions),
-    "",
-    "Most cited pages that nobody has edited for a year:",
-    ...orNone(pages),
-    ...notes.map((note) => `Note: ${note}`),
-  ].join("\n");
+    `${times(count)} ${question} (last asked ${last_asked.slice(0, 10)})`,
+    ...variants.slice(0, MOST_VARIANTS).map((variant) => `${INDENT}also: ${variant}`),
+  ];
+}
+
+function wrongLines({ count, question, last_reported, helped, documents }: WrongAnswer): string[] {
+  return [
+    `${times(count)} ${question} (last on ${last_reported.slice(0, 10)}, helped ${helped})`,
+    ...documents.map((page) => `${INDENT}cited: ${pageLine(page)}`),
+  ];
+}
+
+function duplicateLines({ pages, differences }: DuplicateGroup): string[] {
+  return [
+    ...pages.map((page, index) => `  ${index === 0 ? "-" : " "} ${pageLine(page)}`),
+    ...differences.flatMap(({ newer, older }) => [
+      `      ${newer.document} says: ${newer.sentence}`,
+      `      but ${older.document} says: ${older.sentence}`,
+    ]),
+  ];
 }

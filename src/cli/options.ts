@@ -14,9 +14,10 @@ export interface ReadingOptions extends GlobalOptions {
 export interface FilterOptions extends ReadingOptions {
   source?: string[];
   tag?: string[];
+  under?: string;
   updatedAfter?: string;
 }
 
-export function filtersOf({ source, tag, updatedAfter }: FilterOptions): Filters {
-  return { sources: source, tags: tag, updated_after: updatedAfter };
+export function filtersOf({ source, tag, under, updatedAfter }: FilterOptions): Filters {
+  return { sources: source, tags: tag, under, updated_after: updatedAfter };
 }

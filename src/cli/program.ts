@@ -8,6 +8,8 @@ interface CommandModule {
   run(options: never, ...args: never[]): Promise<unknown>;
 }
 
+const SORTS = ["title", "updated"];
+
 function wholeNumber(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Write a whole number from 1.");
   return Number(text);
@@ -46,6 +48,7 @@ function createProgram(): Command {
   const filtered: typeof command = (...args) =>
     reading(...args)
       .option("--source <name>", "only this source (may be repeated)", collect)
+      .option("--under <folder>", "only this folder, such as handbook:ops/, or a page's children")
       .option("--tag <tag>", "only documents with this tag (may be repeated)", collect)
       .option("--updated-after <date>", "only documents edited after this date");
 
@@ -67,7 +70,19 @@ function createProgram(): Command {
     wholeNumber,
   );
   filtered("ask <question...>", "answer a question, with citations", () => import("./ask.js"));
-  reading("read <document>", "print a document", () => import("./read.js"))
+  filtered("list [under]", "list documents", () => import("./list.js"))
+    .option("--title <words>", "only titles that contain all of these words")
+    .option("--children", "only the documents and folders one level down")
+    .addOption(new Option("--sort <order>", "updated puts the newest first").choices(SORTS))
+    .option("--limit <n>", "the most documents (default: 50, at most 200)", wholeNumber)
+    .option("--cursor <cursor>", "go on from where an earlier list ended");
+  reading(
+    "read <document>",
+    "print a document, by name, URL, path or title",
+    () => import("./read.js"),
+  )
+    .option("--section <heading>", "only this section")
+    .option("--relative-to <document>", "the document in which the link is written")
     .option("--from-line <n>", "the first line", wholeNumber)
     .option("--to-line <n>", "the last line", wholeNumber)
     .option("--from-column <n>", "go on within a very long line", wholeNumber);
@@ -83,11 +98,9 @@ function createProgram(): Command {
   );
   reading("eval <questions.jsonl>", "score search and answers", () => import("./eval.js"));
   reading("access <document>", "explain who may read a document", () => import("./access.js"));
-  reading("gaps", "show what people asked and the wiki lacks", () => import("./gaps.js")).option(
-    "--limit <n>",
-    "the most rows in each list (default: 20)",
-    wholeNumber,
-  );
+  reading("gaps", "show what the wiki lacks or gets wrong", () => import("./gaps.js"))
+    .option("--limit <n>", "the most rows in each list (default: 20)", wholeNumber)
+    .option("--dismiss <question>", "take a question off the list until it is asked again");
   command("models", "prepare models for a machine with no internet", () => import("./models.js"))
     .addArgument(new Argument("<action>", "download and check").choices(["pull"]))
     .argument("[model...]", "hub names (default: the configured models)");

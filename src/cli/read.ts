@@ -4,6 +4,8 @@ import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";
 
 interface Options extends ReadingOptions {
+  section?: string;
+  relativeTo?: string;
   fromLine?: number;
   toLine?: number;
   fromColumn?: number;
@@ -11,7 +13,8 @@ interface Options extends ReadingOptions {
 
 export async function run(options: Options, document: string): Promise<void> {
   const { fromLine: from_line, toLine: to_line, fromColumn: from_column } = options;
-  const request = { document, from_line, to_line, from_column };
+  const { section, relativeTo: relative_to } = options;
+  const request = { document, relative_to, section, from_line, to_line, from_column };
   const result = await withSearcher({ ...options, uses: [] }, (searcher, reader) =>
     searcher.read(reader, request),
   );

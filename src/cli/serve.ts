@@ -58,7 +58,7 @@ async function serveOnStdio(live: LiveConfig, options: Options): Promise<void> {
     },
     log,
   };
-  const server = serveStdio(() => createServer(caller), {
+  const server = serveStdio(() => createServer(caller, live.current), {
     onerror: (error) => log.warn({}, messageOf(error)),
   });
   await sleep(HANDSHAKE_MS);

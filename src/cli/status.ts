@@ -1,5 +1,6 @@
 import { OWNER } from "../access/gate.js";
 import type { QueuedWork, Status } from "../reports/status.js";
+import { counted } from "../service/render.js";
 import { diagnosticLines } from "./diagnostics.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";
@@ -27,7 +28,7 @@ function render({ index, sources, notes }: Status): string {
     const { name, type, documents, synced_at, schedule, queued = [] } = source;
     const synced = synced_at ? `synced ${synced_at}` : "not synced yet";
     lines.push(
-      `${name} (${type}): ${documents} documents, ${synced}${schedule ? `, on ${schedule}` : ""}`,
+      `${name} (${type}): ${counted(documents, "document")}, ${synced}${schedule ? `, on ${schedule}` : ""}`,
     );
     lines.push(...diagnosticLines(source), ...queued.map(queuedLine));
   }

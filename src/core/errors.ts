@@ -8,6 +8,17 @@ export class UsageError extends KbError {
   override name = "UsageError";
 }
 
+/** A title or a path that more than one document has. */
+export class AmbiguousNameError extends UsageError {
+  override name = "AmbiguousNameError";
+  readonly candidates: { document: string; title: string }[];
+
+  constructor(message: string, candidates: AmbiguousNameError["candidates"]) {
+    super(message);
+    this.candidates = candidates;
+  }
+}
+
 /** No such document, or none that this reader may see. The two must look the same. */
 export class NotFoundError extends KbError {
   override name = "NotFoundError";

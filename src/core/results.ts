@@ -20,3 +20,9 @@ export function toNotes(notes: Note[]): Notes {
   if (notes.length === 0) return { notes: [] };
   return { notes: notes.map(({ text }) => text), note_kinds: notes.map(({ kind }) => kind) };
 }
+
+/** The result with these notes before its own. */
+export function withNotes<Result extends Notes>(result: Result, first: Note[]): Result {
+  const own = result.notes.map((text, at) => ({ kind: result.note_kinds?.[at] ?? "reader", text }));
+  return first.length > 0 ? { ...result, ...toNotes([...first, ...own]) } : result;
+}

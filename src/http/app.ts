@@ -79,7 +79,7 @@ export function appFactory(options: AppOptions): (config: Config) => Promise<Hon
     );
 
     app.use(pace(), workload.shed(http));
-    app.all("/mcp", mcpHandler(cancellations, log));
+    app.all("/mcp", mcpHandler(config, cancellations, log));
     app.route("/", apiRoutes(config));
     return app;
   };

@@ -1,16 +1,24 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import type { Handler } from "hono";
 import type { Logger } from "pino";
+import type { Config } from "../config/config.js";
 import type { Caller } from "../mcp/caller.js";
 import { createServer } from "../mcp/server.js";
 import type { Cancellations } from "./cancellations.js";
 import type { Env } from "./context.js";
 
 /** `/mcp`, with a new MCP server for each request. */
-export function mcpHandler(cancellations: Cancellations, log: Logger): Handler<Env> {
-  const mcp = createMcpHandler(({ authInfo }) => createServer(authInfo?.extra?.caller as Caller), {
-    onerror: (error) => log.debug({ err: error }, "An MCP request was refused"),
-  });
+export function mcpHandler(
+  config: Config,
+  cancellations: Cancellations,
+  log: Logger,
+): Handler<Env> {
+  const mcp = createMcpHandler(
+    ({ authInfo }) => createServer(authInfo?.extra?.caller as Caller, config),
+    {
+      onerror: (error) => log.debug({ err: error }, "An MCP request was refused"),
+    },
+  );
   return async (context) => {
     const { raw } = context.req;
     // A body that is not JSON gets its error from the MCP handler.

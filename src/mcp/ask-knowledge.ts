@@ -9,8 +9,9 @@ export const askKnowledge = defineTool({
   description: [
     "Answers one question from the team's wikis and docs. It returns the sentences or steps that",
     "answer, each cited as [n] with a link, and the passages around them for you to write from.",
-    'With status "not_found" the passages are only the nearest: unless one plainly answers, say so or ask',
-    'again in other words, and do not guess. Example: {"question": "How do I roll back a deploy?"}',
+    'With status "not_found", `possible` may hold quotes that the server is unsure of. Judge them',
+    "yourself: answer from one that plainly answers, and otherwise say that there is no answer.",
+    'Example: {"question": "How do I roll back a deploy?"}',
   ].join(" "),
   input: askRequest,
   output: askResult,

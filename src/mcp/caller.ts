@@ -37,7 +37,12 @@ export interface Caller {
 interface Returned {
   status?: string;
   document?: string;
-  passages?: { document: string }[];
+  passages?: Returned[];
+  /** A listing's. */
+  documents?: Returned[];
+  /** ChatGPT's tools call a document's name its id. */
+  id?: string;
+  results?: Returned[];
 }
 
 /** The one place where a use is recorded and its errors are made fit for the caller. */
@@ -50,8 +55,8 @@ export async function onBehalfOf<Result>(
 ): Promise<Result> {
   const signal = AbortSignal.any([caller.signal, withdrawn].filter((one) => one !== undefined));
   const started = performance.now();
-  const { query, question, document } = (input ?? {}) as Record<string, unknown>;
-  const asked = [query, question, document].find((one) => typeof one === "string");
+  const { query, question, document, id } = (input ?? {}) as Record<string, unknown>;
+  const asked = [query, question, document, id].find((one) => typeof one === "string");
   const record = (outcome: Use["outcome"], documents: string[] = []): void => {
     const seconds = (performance.now() - started) / 1000;
     caller.onUse?.({ tool, query: asked, documents, outcome, seconds });
@@ -61,8 +66,10 @@ export async function onBehalfOf<Result>(
     const result = await (caller.limit ? caller.limit(tool, start, signal) : start({ signal }));
     signal.throwIfAborted();
     const { status, ...found } = result as Returned;
-    const named = Array.isArray(result) ? result : (found.passages ?? [found]);
-    const documents = [...new Set(named.flatMap((one: Returned) => one.document ?? []))];
+    const named = Array.isArray(result)
+      ? result
+      : (found.passages ?? found.documents ?? found.results ?? [found]);
+    const documents = [...new Set(named.flatMap((one: Returned) => one.document ?? one.id ?? []))];
     record(status === "not_found" ? status : "ok", documents);
     return result;
   } catch (error) {

@@ -7,8 +7,8 @@ export const listSources = defineTool({
   name: "list_sources",
   title: "List the sources",
   description: [
-    "Lists the wikis and folders that can be searched, with the number of documents that you may",
-    "read in each and when it was last synced. Use it to get names for the sources filter.",
+    "Lists the wikis that can be searched: what each holds, its top folders and commonest tags, and",
+    "when it was last synced. Use it to get values for the sources, under and tags filters.",
     "Example: {}",
   ].join(" "),
   input: z.object({}),

@@ -1,46 +1,120 @@
-import type { z } from "zod";
-import type { Visible } from "../access/gate.js";
 import { NotFoundError, UsageError } from "../core/errors.js";
-import { MAX_RESULT_CHARACTERS } from "../core/results.js";
-import type { readRequest } from "../service/requests.js";
-import type { ReadResult } from "../service/results.js";
+import { MAX_RESULT_CHARACTERS, type Note, type Notes, toNotes } from "../core/results.js";
 import type { StoredDocument } from "../store/rows.js";
+import type { Scope } from "../store/scope.js";
+import { decoded } from "./addresses.js";
+import { type Excerpt, excerpt, type Range } from "./excerpt.js";
+import { factsOf, factsOfPart, type PageFacts, shortened, sizeOf } from "./facts.js";
+import { nearest } from "./nearest.js";
+import { findSection, type OutlineEntry, type Section } from "./outline.js";
+import { noSuchDocument, resolvePage } from "./resolve.js";
 
-const MAX_TEXT_CHARACTERS = MAX_RESULT_CHARACTERS - 1500;
-
-/** The same error for a document that is forbidden and one that does not exist. */
-export async function findDocument({ scope }: Visible, name: string): Promise<StoredDocument> {
-  const found = await scope?.document(name);
-  if (found) return found;
-  throw new NotFoundError(
-    `There is no document ${JSON.stringify(name)}. Use the name that a search gives, ` +
-      "in the form source:id.",
-  );
+export interface PageRequest {
+  document: string;
+  relative_to?: string;
 }
 
-/** As many whole lines of the range as fit in a result. */
-export function excerpt(stored: StoredDocument, request: z.output<typeof readRequest>): ReadResult {
-  const { document, title, url, markdown } = stored;
-  const all = markdown.replace(/\n$/, "").split("\n");
-  const { from_line: from = 1, to_line = all.length, from_column = 1 } = request;
-  if (from > all.length) {
-    throw new UsageError(`from_line is ${from}, and the document has ${all.length} lines.`);
-  }
-  if (to_line < from) throw new UsageError("to_line must not be less than from_line.");
+export interface ReadResult extends PageFacts, Excerpt, Notes {
+  /** The heading of the section, if one was asked for. */
+  section?: string;
+}
 
-  const wanted = all
-    .slice(from - 1, to_line)
-    .join("\n")
-    .slice(from_column - 1);
-  const isCut = wanted.length > MAX_TEXT_CHARACTERS;
-  const lineEnd = isCut ? wanted.lastIndexOf("\n", MAX_TEXT_CHARACTERS) : wanted.length;
-  const head = wanted.slice(0, lineEnd >= 0 ? lineEnd : MAX_TEXT_CHARACTERS);
-  const text = head.isWellFormed() ? head : head.slice(0, -1);
-  const last = from + text.split("\n").length - 1;
-  const onward =
-    lineEnd < 0
-      ? { next_line: from, next_column: from_column + text.length }
-      : { next_line: last < all.length ? last + 1 : null };
-  const notes = isCut ? ["The output was cut to about 20,000 characters."] : [];
-  return { document, title, url, text, lines: [from, last], ...onward, notes };
+export interface WholeDocument extends PageFacts {
+  text: string;
+  /** The lines that the name's anchor stands for. */
+  anchor_lines?: [number, number];
+}
+
+const ROOM_FOR_NOTES = 1000;
+const LEAST_TEXT = 2000;
+const MOST_HEADINGS_NAMED = 12;
+/** Anchors that stand for the page as a whole: GitHub's, the browser's, and a text fragment. */
+const WHOLE_PAGE = /^(readme|top|:~:.*|)$/;
+
+export async function readDocument(
+  scope: Scope | undefined,
+  request: PageRequest & Range & { section?: string },
+): Promise<ReadResult> {
+  const { stored, facts: whole, anchor } = await open(scope, request);
+  const { section, notes } = chooseSection(stored, whole.outline, request.section, anchor);
+  const all = stored.markdown.replace(/\n$/, "").split("\n");
+  const [start = 1, last = all.length] = section?.lines ?? [];
+  const end = Math.min(last, all.length);
+  const { from_line = start, to_line = end, from_column } = request;
+  if (section && (from_line < start || from_line > end)) {
+    throw new UsageError(`from_line is ${from_line}, and the section has lines ${start}-${end}.`);
+  }
+
+  const isPart = section !== undefined || from_line > 1;
+  const { facts, notes: cuts } = shortened(
+    isPart ? factsOfPart(whole, all, from_line, to_line) : whole,
+  );
+  const room = Math.max(MAX_RESULT_CHARACTERS - ROOM_FOR_NOTES - sizeOf(facts), LEAST_TEXT);
+  const { isCut, ...part } = excerpt(all, { from_line, to_line, from_column }, room, end);
+  if (isCut)
+    cuts.push({ kind: "assistant", text: "The output was cut to about 20,000 characters." });
+  return {
+    ...facts,
+    ...(section?.heading !== undefined && { section: section.heading }),
+    ...part,
+    ...toNotes([...notes, ...cuts]),
+  };
+}
+
+/** The whole text and every fact, however long they are. */
+export async function wholeDocument(
+  scope: Scope | undefined,
+  request: PageRequest,
+): Promise<WholeDocument> {
+  const { stored, facts, anchor } = await open(scope, request);
+  const { section } = chooseSection(stored, facts.outline, undefined, anchor);
+  return { ...facts, text: stored.markdown, ...(section && { anchor_lines: section.lines }) };
+}
+
+async function open(
+  scope: Scope | undefined,
+  { document, relative_to }: PageRequest,
+): Promise<{ stored: StoredDocument; facts: PageFacts; anchor?: string }> {
+  if (!scope) throw noSuchDocument(document);
+  const catalogue = await scope.catalogue();
+  const { page, anchor } = resolvePage(catalogue, document, relative_to);
+  const [stored, targets] = await Promise.all([scope.document(page.document), scope.links()]);
+  if (!stored) throw noSuchDocument(document);
+  return { stored, facts: factsOf(catalogue, page, stored, targets), anchor };
+}
+
+/** A wrong `section` is an error. A link's anchor is often out of date, and still opens the page. */
+function chooseSection(
+  stored: StoredDocument,
+  outline: OutlineEntry[],
+  asked: string | undefined,
+  anchor = "",
+): { section?: Section; notes: Note[] } {
+  const name = asked ?? anchor.replace(/(?<=.):~:.*/s, "");
+  const section = name ? findSection(stored, outline, name) : undefined;
+  if (section) return { section, notes: namesakeNotes(section) };
+  if (asked === undefined && WHOLE_PAGE.test(name)) return { notes: [] };
+
+  const fault = `${stored.document} has no section ${JSON.stringify(name.slice(0, 200))}.`;
+  const similar = nearest(decoded(name), outline, ({ heading }) => [heading]);
+  const advice = similar.length > 0 ? ` The nearest: ${quoted(similar)}.` : "";
+  if (asked === undefined) {
+    return { notes: [{ kind: "reader", text: `${fault}${advice} This is the whole page.` }] };
+  }
+  const choice = outline.length > 0 ? `Its headings: ${quoted(outline)}.` : "It has no headings.";
+  throw new NotFoundError(`${fault}${advice || ` ${choice}`}`);
+}
+
+function namesakeNotes({ namesakes }: Section): Note[] {
+  if (namesakes.length === 0) return [];
+  const others = namesakes
+    .slice(0, MOST_HEADINGS_NAMED)
+    .map(({ anchor, line }) => `#${anchor} (line ${line})`);
+  const text = `This is the first section with that heading. The others: ${others.join(", ")}.`;
+  return [{ kind: "assistant", text }];
+}
+
+function quoted(outline: OutlineEntry[]): string {
+  const names = outline.slice(0, MOST_HEADINGS_NAMED).map(({ heading }) => JSON.stringify(heading));
+  return [...names, ...(outline.length > names.length ? ["and more"] : [])].join(", ");
 }

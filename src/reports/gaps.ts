@@ -1,106 +1,95 @@
-import type { Visible } from "../access/gate.js";
-import type { Meaning } from "../retrieval/meaning.js";
-import type { QuestionLog } from "../store/question-log.js";
-import { queryTerms } from "../text/terms.js";
+import { type Note, type Notes, toNotes } from "../core/results.js";
+import type { Catalogue } from "../navigation/catalogue.js";
+import { Names } from "../navigation/names.js";
+import type { Scope } from "../store/scope.js";
+import { type BrokenLink, findBrokenLinks } from "./broken-links.js";
+import { type DuplicateGroup, findDuplicates, withDifferences } from "./duplicates.js";
+import { type ReportedPage, reportedPage } from "./page.js";
+import type { Complaint, Questions } from "./questions.js";
+import type { Gap } from "./unanswered.js";
 
-export interface Gap {
-  /** The wording that was asked most. */
-  question: string;
-  count: number;
-  last_asked: string;
-  /** Other wordings. */
-  variants: string[];
-}
-
-export interface NeglectedPage {
-  document: string;
-  title: string;
-  url: string;
-  updated_at: string;
+export interface NeglectedPage extends ReportedPage {
   citations: number;
 }
 
-export interface Gaps {
-  gaps: Gap[];
-  /** The most cited of the pages that nobody has edited for a year. */
-  neglected: NeglectedPage[];
-  notes: string[];
+export interface WrongAnswer extends Omit<Complaint, "documents"> {
+  /** The pages that the answers cited. */
+  documents: ReportedPage[];
 }
 
-/** Grouping compares each wording with each group. */
-const MOST_WORDINGS = 1000;
-const SAME_MEANING = 0.55;
-const SAME_TERMS = 0.5;
+interface Lists {
+  gaps: Gap[];
+  wrong: WrongAnswer[];
+  /** The most cited of the pages that nobody has edited for a year. */
+  neglected: NeglectedPage[];
+  broken_links: BrokenLink[];
+  duplicates: DuplicateGroup[];
+}
+
+export interface Gaps extends Lists, Notes {
+  /** How many gaps there are, of which `gaps` has the most asked. */
+  total: number;
+  /** The same for each list. */
+  totals: Record<keyof Lists, number>;
+}
+
 const YEAR_MS = 365 * 86_400_000;
 
-export async function findGaps(
-  log: QuestionLog,
-  visible: Visible,
-  meaning: Meaning | undefined,
+const LABELS: Record<keyof Lists, string> = {
+  gaps: "questions without an answer",
+  wrong: "wrong answers",
+  neglected: "neglected pages",
+  broken_links: "broken links",
+  duplicates: "groups of near-duplicate pages",
+};
+
+/** Names only the pages in `scope`. */
+export async function reportGaps(
+  scope: Scope | undefined,
+  { citations, complaints }: Questions,
+  unanswered: { gaps: Gap[]; notes: Note[] },
   limit: number,
 ): Promise<Gaps> {
-  const wordings = new Map<string, Gap>();
-  const citations = new Map<string, number>();
-  for await (const record of log.records()) {
-    if ("cited" in record) {
-      for (const name of record.cited) citations.set(name, (citations.get(name) ?? 0) + 1);
-      continue;
-    }
-    const key = record.refused
-      .toLowerCase()
-      .replace(/[\s?？.!]+/g, " ")
-      .trim();
-    const { question = record.refused, count = 0 } = wordings.get(key) ?? {};
-    wordings.set(key, { question, count: count + 1, last_asked: record.at, variants: [] });
-  }
+  const catalogue = (await scope?.catalogue()) ?? [];
+  const { gaps } = unanswered;
+  const wrong = complaints.map((complaint) => toWrongAnswer(catalogue, complaint));
+  const neglected = findNeglected(catalogue, citations);
+  const broken = scope ? findBrokenLinks(catalogue, await scope.links()) : [];
+  const copies = scope ? await findDuplicates(catalogue, scope) : [];
+  const totals = {
+    gaps: gaps.length,
+    wrong: wrong.length,
+    neglected: neglected.length,
+    broken_links: broken.length,
+    duplicates: copies.length,
+  };
+  const cuts = (Object.keys(totals) as (keyof Lists)[])
+    .filter((list) => totals[list] > limit)
+    .map((list): Note => {
+      return { kind: "operator", text: `Listed are ${limit} of ${totals[list]} ${LABELS[list]}.` };
+    });
+  return {
+    gaps: gaps.slice(0, limit),
+    total: gaps.length,
+    wrong: wrong.slice(0, limit),
+    neglected: neglected.slice(0, limit),
+    broken_links: broken.slice(0, limit),
+    duplicates: scope ? await withDifferences(copies.slice(0, limit), scope) : [],
+    totals,
+    ...toNotes([...cuts, ...unanswered.notes]),
+  };
+}
 
-  const ranked = [...wordings.values()].sort(byDemand);
-  const gaps = await grouped(ranked.slice(0, MOST_WORDINGS), meaning);
-  const pages = citations.size > 0 ? ((await visible.scope?.catalogue()) ?? []) : [];
-  const neglected = pages
+function toWrongAnswer(catalogue: Catalogue, complaint: Complaint): WrongAnswer {
+  const pages = complaint.documents.flatMap((name) => Names.of(catalogue).get(name) ?? []);
+  return { ...complaint, documents: pages.map(reportedPage) };
+}
+
+function findNeglected(catalogue: Catalogue, citations: Map<string, number>): NeglectedPage[] {
+  return catalogue
     .filter(
       ({ document, updated_at }) => citations.has(document) && Date.now() - updated_at > YEAR_MS,
     )
-    .map((page) => ({
-      ...page,
-      updated_at: new Date(page.updated_at).toISOString(),
-      citations: citations.get(page.document) ?? 0,
-    }))
+    .map((page) => ({ ...reportedPage(page), citations: citations.get(page.document) ?? 0 }))
     .sort((a, b) => b.citations - a.citations);
-  const notes =
-    ranked.length > MOST_WORDINGS
-      ? [`Only the ${MOST_WORDINGS} most asked of ${ranked.length} wordings were grouped.`]
-      : [];
-  return { gaps: gaps.sort(byDemand).slice(0, limit), neglected: neglected.slice(0, limit), notes };
-}
-
-function byDemand(a: Gap, b: Gap): number {
-  return b.count - a.count || b.last_asked.localeCompare(a.last_asked);
-}
-
-/** Each wording joins the first group whose leading wording means the same. */
-async function grouped(wordings: Gap[], meaning: Meaning | undefined): Promise<Gap[]> {
-  const groups: { gap: Gap; vector?: Float32Array; terms: Set<string> }[] = [];
-  const vectors = await meaning?.of(wordings.map(({ question }) => question));
-  for (const [index, gap] of wordings.entries()) {
-    const vector = vectors?.[index];
-    const terms = new Set(queryTerms(gap.question));
-    const group = groups.find((other) =>
-      meaning && vector && other.vector
-        ? meaning.similarity(vector, other.vector) >= SAME_MEANING
-        : overlap(terms, other.terms) >= SAME_TERMS,
-    )?.gap;
-    if (!group) {
-      groups.push({ gap, vector, terms });
-      continue;
-    }
-    group.count += gap.count;
-    group.variants.push(gap.question);
-    if (gap.last_asked > group.last_asked) group.last_asked = gap.last_asked;
-  }
-  return groups.map(({ gap }) => gap);
-}
-
-function overlap(a: Set<string>, b: Set<string>): number {
-  return [...a].filter((term) => b.has(term)).length / Math.sqrt(a.size * b.size || 1);
 }

@@ -6,15 +6,19 @@ import type { State } from "../store/state.js";
 /** For a remote source without a schedule. */
 const STALE_AFTER_MS = 7 * 86_400_000;
 
+const TIME = new Intl.DateTimeFormat("en-GB", {
+  dateStyle: "long",
+  timeStyle: "short",
+  timeZone: "UTC",
+});
+
 export const MULTILINGUAL_ADVICE =
   "A multilingual embedding.model, such as " +
   "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2, would do better.";
 
 /** The state of the index, told from what this reader may see and nothing else. */
 export async function indexNotes(state: State, { sources, scope }: Visible): Promise<Note[]> {
-  const notes = sources
-    .flatMap((source) => freshnessNote(source, state) ?? [])
-    .map((text): Note => ({ kind: "reader", text }));
+  const notes = sources.flatMap((source) => freshnessNote(source, state) ?? []);
   const pending = (await scope?.countPending()) ?? 0;
   if (scope && pending > 0) {
     const total = await scope.countPassages();
@@ -30,18 +34,28 @@ export async function indexNotes(state: State, { sources, scope }: Visible): Pro
   return notes;
 }
 
-function freshnessNote(source: ServedSource, state: State): string | undefined {
+/** For those who cannot act on the operator's note that a source was never synced. */
+export function unsyncedNotes(state: State, { sources }: Visible): Note[] {
+  return sources
+    .filter(({ name }) => !state.sources.get(name)?.syncedAt)
+    .map(({ name }) => ({ kind: "reader", text: `Pages of ${name} may still be missing here.` }));
+}
+
+function freshnessNote(source: ServedSource, state: State): Note | undefined {
   const { name } = source;
   const synced = state.sources.get(name);
   if (!synced?.syncedAt) {
     const remedy = synced?.error
       ? "Its first sync failed: kb status says why."
       : "Try again shortly if a sync is running; otherwise run kb sync.";
-    return `The index of ${name} is empty or still being built. ${remedy}`;
+    const text = `The index of ${name} is empty or still being built. ${remedy}`;
+    return { kind: "operator", text };
   }
   if (!synced.error && !isOverdue(source, synced.syncedAt)) return undefined;
   const cause = synced.error ? "a later one failed" : "another is overdue";
-  return `The source ${name} may be stale: its last good sync was at ${synced.syncedAt}, and ${cause}.`;
+  const time = `${TIME.format(new Date(synced.syncedAt))} UTC`;
+  const text = `The source ${name} may be stale: its last good sync was on ${time}, and ${cause}.`;
+  return { kind: "reader", text };
 }
 
 /** One run may be under way, so a source is overdue only when a second has come due. */

@@ -2,13 +2,19 @@ import { OWNER, type Visible, visibleTo } from "../access/gate.js";
 import type { Config } from "../config/config.js";
 import type { Reader } from "../core/access.js";
 import type { Diagnostic } from "../core/passage.js";
-import type { SourcesResult } from "../service/results.js";
+import { type Notes, toNotes } from "../core/results.js";
 import { type Task, WorkQueue } from "../store/queue.js";
 import type { State } from "../store/state.js";
 import type { View } from "../store/store.js";
-import { documentsIn, indexNotes, languageNote } from "./notes.js";
+import { documentsIn, indexNotes, languageNote, unsyncedNotes } from "./notes.js";
 
-type ListedSource = SourcesResult["sources"][number];
+export interface ListedSource {
+  name: string;
+  type: string;
+  description?: string;
+  documents: number;
+  synced_at: string | null;
+}
 
 export interface QueuedWork {
   /** Null for the whole source. */
@@ -21,6 +27,8 @@ export interface QueuedWork {
 }
 
 export interface SourceDetails {
+  /** How many of its documents this operator may read. Absent if the source is closed to them. */
+  readable?: number;
   schedule?: string;
   error?: string;
   failed: Diagnostic[];
@@ -30,7 +38,7 @@ export interface SourceDetails {
 }
 
 /** `index` and the sources' details are for operators only. */
-export interface Status {
+export interface Status extends Notes {
   sources: (ListedSource & Partial<SourceDetails>)[];
   index?: {
     store: string;
@@ -40,13 +48,13 @@ export interface Status {
     passages: number;
     pending: number;
   };
-  notes: string[];
 }
 
 export function listedSources(state: State, { sources, scope }: Visible): ListedSource[] {
-  return sources.map(({ name, type }) => ({
+  return sources.map(({ name, type, description }) => ({
     name,
     type,
+    ...(description && { description }),
     documents: documentsIn(scope?.groups.filter(({ rule }) => rule.source === name) ?? []),
     synced_at: state.sources.get(name)?.syncedAt ?? null,
   }));
@@ -61,18 +69,17 @@ export async function statusOf(
   const isOperator = reader === OWNER || reader.operator;
   const visible = await visibleTo(config, view, isOperator ? OWNER : reader);
   const sources = listedSources(state, visible);
-  const notes = [...(await indexNotes(state, visible)), ...languageNote(visible)].map(
-    ({ text }) => text,
-  );
+  const notes = [...(await indexNotes(state, visible)), ...languageNote(visible)];
   if (config.refusedEdit) {
     const cause = isOperator ? config.refusedEdit : "The server's log has the cause.";
-    notes.push(`The latest edit of kb.yaml is not in use. ${cause}`);
+    notes.push({ kind: "operator", text: `The latest edit of kb.yaml is not in use. ${cause}` });
   }
-  if (!isOperator) return { sources, notes };
+  if (!isOperator) return { sources, ...toNotes([...unsyncedNotes(state, visible), ...notes]) };
 
   const model = snapshot?.recipe.embedding.model ?? config.embedding.model;
   if (model !== config.embedding.model && config.sources.length > 0 && !state.manifest?.next) {
-    notes.push(`The index was made with ${model}. Run kb sync to use ${config.embedding.model}.`);
+    const text = `The index was made with ${model}. Run kb sync to use ${config.embedding.model}.`;
+    notes.push({ kind: "operator", text });
   }
   for (const name of state.sources.keys()) {
     if (sources.some((source) => source.name === name)) continue;
@@ -80,9 +87,11 @@ export async function statusOf(
       config.sources.length > 0
         ? "kb.yaml no longer has it, and kb sync removes it"
         : "the writer's kb.yaml gives it no readers";
-    notes.push(`The store holds ${name}, which is not served: ${cause}.`);
+    const text = `The store holds ${name}, which is not served: ${cause}.`;
+    notes.push({ kind: "operator", text });
   }
   const tasks = await new WorkQueue(config.workDir).tasks();
+  const own = listedSources(state, await visibleTo(config, view, reader));
   const detailsOf = (name: string): SourceDetails => {
     const {
       schedule,
@@ -92,7 +101,8 @@ export async function statusOf(
       warnings = [],
     } = state.sources.get(name) ?? {};
     const queued = tasks.filter(({ source }) => source === name).map(toQueuedWork);
-    return { schedule, error, failed, skipped, warnings, queued };
+    const readable = own.find((source) => source.name === name)?.documents;
+    return { readable, schedule, error, failed, skipped, warnings, queued };
   };
   const index = {
     store: config.store,
@@ -102,7 +112,8 @@ export async function statusOf(
     passages: (await visible.scope?.countPassages()) ?? 0,
     pending: (await visible.scope?.countPending()) ?? 0,
   };
-  return { sources: sources.map((one) => ({ ...one, ...detailsOf(one.name) })), index, notes };
+  const detailed = sources.map((one) => ({ ...one, ...detailsOf(one.name) }));
+  return { sources: detailed, index, ...toNotes(notes) };
 }
 
 function toQueuedWork({ id, queuedAt, retry }: Task): QueuedWork {

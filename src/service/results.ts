@@ -1,4 +1,6 @@
 import { z } from "zod";
+import type { ListResult } from "../navigation/list.js";
+import type { ReadResult } from "../navigation/read.js";
 
 // Not a tuple, whose JSON Schema differs between the drafts that clients validate with.
 export const lines = z
@@ -14,14 +16,42 @@ export const notes = {
     .describe("Whom each note concerns."),
 };
 
-export const readResult = z.object({
-  document: z.string(),
-  title: z.string(),
+const pageName = { document: z.string(), title: z.string() };
+
+const page = {
+  ...pageName,
   url: z.string(),
+  path: z.array(z.string()).describe("Its folders, or its space and parent pages."),
+  updated_at: z.string(),
+  tags: z.array(z.string()),
+  outdated: z.literal(true).optional().describe("A draft, deprecated or archived page."),
+};
+
+const folders = z.array(z.object({ under: z.string(), name: z.string(), documents: z.int() }));
+
+export const readResult: z.ZodType<ReadResult> = z.object({
+  ...page,
+  author: z.string().optional().describe("Who edited it last."),
+  properties: z.record(z.string(), z.union([z.string(), z.array(z.string())])),
+  front_matter_lines: z.int().optional(),
+  outline: z.array(
+    z.object({ heading: z.string(), level: z.int(), line: z.int(), anchor: z.string() }),
+  ),
+  links: z.array(z.object({ ...pageName, targets: z.array(z.string()) })),
+  linked_from: z.array(z.object(pageName)),
+  section: z.string().optional(),
   text: z.string(),
   lines,
   next_line: z.int().nullable().describe("The from_line to go on with. Null at the end."),
   next_column: z.int().optional().describe("The from_column to go on with, in a very long line."),
+  ...notes,
+});
+
+export const listResult: z.ZodType<ListResult> = z.object({
+  documents: z.array(z.object({ ...page, has_children: z.boolean().optional() })),
+  folders: folders.optional(),
+  total: z.int().describe("How many documents match, on all pages."),
+  next_cursor: z.string().nullable().describe("Null at the end."),
   ...notes,
 });
 
@@ -30,12 +60,15 @@ export const sourcesResult = z.object({
     z.object({
       name: z.string(),
       type: z.string(),
+      description: z.string().optional(),
       documents: z.int().describe("How many the caller may read."),
       synced_at: z.string().nullable().describe("Null before its first sync has ended."),
+      folders: folders.describe("The largest top folders."),
+      tags: z.array(z.object({ tag: z.string(), documents: z.int() })).describe("The commonest."),
     }),
   ),
   ...notes,
 });
 
-export type ReadResult = z.output<typeof readResult>;
+export type { ListResult, ReadResult };
 export type SourcesResult = z.output<typeof sourcesResult>;

@@ -2,20 +2,35 @@ import { type AccessExplanation, explainAccess } from "../access/explain.js";
 import { OWNER, type Visible, visibleTo } from "../access/gate.js";
 import type { Config } from "../config/config.js";
 import type { Reader } from "../core/access.js";
-import { messageOf, UsageError } from "../core/errors.js";
+import { UsageError } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
 import type { Filters } from "../core/passage.js";
 import { parseRequest } from "../core/requests.js";
-import { toNotes } from "../core/results.js";
-import { excerpt, findDocument } from "../navigation/read.js";
-import { findGaps, type Gaps } from "../reports/gaps.js";
+import { type Notes, toNotes, withNotes } from "../core/results.js";
+import type { Catalogue } from "../navigation/catalogue.js";
+import { listDocuments } from "../navigation/list.js";
+import { overviewOf } from "../navigation/overview.js";
+import { readDocument, type WholeDocument, wholeDocument } from "../navigation/read.js";
+import type { Gaps } from "../reports/gaps.js";
 import { indexNotes } from "../reports/notes.js";
 import { listedSources, type Status, statusOf } from "../reports/status.js";
 import { Models } from "../retrieval/models.js";
 import { QuestionLog } from "../store/question-log.js";
 import { Store } from "../store/store.js";
-import { type ReadRequest, readRequest } from "./requests.js";
-import type { ReadResult, SourcesResult } from "./results.js";
+import { dismissGap, findGaps, type GapsContext, requireOperator, versionOf } from "./gaps.js";
+import { catalogueOf, hasFilters, narrow } from "./narrow.js";
+import { Recorder } from "./recorder.js";
+import {
+  dismissRequest,
+  type FeedbackRequest,
+  feedbackRequest,
+  type ListRequest,
+  listRequest,
+  pageRequest,
+  type ReadRequest,
+  readRequest,
+} from "./requests.js";
+import type { ListResult, ReadResult, SourcesResult } from "./results.js";
 import {
   type AskRequest,
   askRequest,
@@ -36,17 +51,24 @@ export type CallOptions = Pick<SearchContext, "signal" | "isBusy" | "explain">;
 /** The reading side of a knowledge base. The command line, MCP and the web page all call this. */
 export class Searcher {
   #config: Config;
-  readonly #options: SearcherOptions;
+  readonly #log: Logger;
   readonly #store: Store;
   readonly #models: Models;
   readonly #questions: QuestionLog;
+  readonly #recorder: Recorder | undefined;
 
-  constructor(config: Config, options: SearcherOptions) {
+  constructor(config: Config, { log, readOnly }: SearcherOptions) {
     this.#config = config;
-    this.#options = options;
+    this.#log = log;
     this.#store = new Store(config);
-    this.#models = new Models(config, options.log);
+    this.#models = new Models(config, log);
     this.#questions = new QuestionLog(config.workDir, config.questions.retentionDays);
+    this.#recorder = readOnly ? undefined : new Recorder(this.#questions, log);
+  }
+
+  /** Whether questions and feedback are kept. */
+  get isRecording(): boolean {
+    return this.#recorder !== undefined && this.#config.questions.record;
   }
 
   async search(
@@ -64,40 +86,56 @@ export class Searcher {
     const { question, ...filters } = parseRequest(askRequest, request);
     return this.#within(reader, filters, async (context) => {
       const result = await ask({ ...context, ...call }, question);
+      const { config, view, visible } = context;
       // With nothing to search, a refusal tells of no gap.
-      if (context.visible.scope?.groups.length) await this.#record(question, result);
+      if (!this.isRecording || !visible.scope?.groups.length) return result;
+      const all = await visibleTo(config, view, OWNER);
+      const isWhole =
+        !hasFilters(filters) && all.scope?.groups.length === visible.scope.groups.length;
+      await this.#recorder?.asked(reader, question, result, isWhole ? versionOf(view) : undefined);
       return result;
     });
   }
 
   async read(reader: Reader, request: ReadRequest): Promise<ReadResult> {
-    const range = parseRequest(readRequest, request);
-    return excerpt(
-      await this.#see(reader, (visible) => findDocument(visible, range.document)),
-      range,
-    );
+    const parsed = parseRequest(readRequest, request);
+    return this.#see(reader, ({ scope }) => readDocument(scope, parsed));
   }
 
+  /** With `relativeTo`, `document` is a link on that page. */
   async wholeDocument(
     reader: Reader,
     document: string,
-  ): Promise<{ document: string; text: string }> {
-    const { markdown } = await this.#see(reader, (visible) => findDocument(visible, document));
-    return { document, text: markdown };
+    relativeTo?: string,
+  ): Promise<WholeDocument> {
+    const parsed = parseRequest(pageRequest, { document, relative_to: relativeTo });
+    return this.#see(reader, ({ scope }) => wholeDocument(scope, parsed));
+  }
+
+  async list(reader: Reader, request: ListRequest = {}): Promise<ListResult> {
+    const listing = parseRequest(listRequest, request);
+    const config = this.#config;
+    return this.#store.read(async (view) => {
+      const chosen = await visibleTo(config, view, reader, { sources: listing.sources });
+      const notes = await indexNotes(view.state, chosen);
+      return listDocuments(await catalogueOf(config, view, reader), listing, notes);
+    });
   }
 
   /** Every document that the reader may see, by name. */
-  catalogue(reader: Reader): Promise<{ document: string; title: string }[]> {
-    return this.#see(reader, async ({ scope }) => (await scope?.catalogue()) ?? []);
+  catalogue(reader: Reader): Promise<Catalogue> {
+    return this.#store.read((view) => catalogueOf(this.#config, view, reader));
   }
 
   listSources(reader: Reader): Promise<SourcesResult> {
     return this.#store.read(async (view) => {
       const visible = await visibleTo(this.#config, view, reader);
-      return {
-        sources: listedSources(view.state, visible),
-        ...toNotes(await indexNotes(view.state, visible)),
-      };
+      const catalogue = (await visible.scope?.catalogue()) ?? [];
+      const sources = listedSources(view.state, visible).map((source) => ({
+        ...source,
+        ...overviewOf(catalogue, source.name),
+      }));
+      return { sources, ...toNotes(await indexNotes(view.state, visible)) };
     });
   }
 
@@ -110,27 +148,35 @@ export class Searcher {
   }
 
   async gaps(reader: Reader | typeof OWNER, limit = 20): Promise<Gaps> {
-    if (reader !== OWNER && !reader.operator) {
-      throw new UsageError("Gaps are for operators. Set operator: true under the user in kb.yaml.");
-    }
-    return this.#store.read(async (view) => {
-      const profile = view.snapshot?.recipe.embedding;
-      const meaning = profile && (await this.#models.meaning(profile));
-      const found = await findGaps(
-        this.#questions,
-        await visibleTo(this.#config, view, reader),
-        meaning,
-        limit,
-      );
-      if (!this.#config.questions.record)
-        found.notes.push("Recording is off: see questions.record.");
-      return found;
-    });
+    requireOperator(reader);
+    return this.#withQuestions((context) => findGaps(context, reader, limit));
+  }
+
+  async dismissGap(
+    reader: Reader | typeof OWNER,
+    question: string,
+  ): Promise<{ dismissed: string[] }> {
+    requireOperator(reader);
+    const parsed = parseRequest(dismissRequest, { question });
+    if (!this.#recorder)
+      throw new UsageError("This server is read-only. Dismiss it on the writer.");
+    return { dismissed: await this.#withQuestions((all) => dismissGap(all, parsed.question)) };
+  }
+
+  /** A person's verdict on an answer. `recorded` is false where no questions are kept. */
+  async feedback(reader: Reader, request: FeedbackRequest): Promise<{ recorded: boolean }> {
+    const { question, helpful, documents } = parseRequest(feedbackRequest, request);
+    if (!this.isRecording) return { recorded: false };
+    // Only names of pages that this reader may see, so that the log holds nothing else.
+    const pages = (await this.catalogue(reader)).map(({ document }) => document);
+    const cited = documents.filter((document) => pages.includes(document));
+    await this.#recorder?.voted(reader, question, helpful, cited);
+    return { recorded: true };
   }
 
   /** Loads the models and the indexes, so that the first question does not wait for them. */
   async warm(): Promise<void> {
-    if (!this.#options.readOnly) await this.#questions.prune();
+    if (this.#recorder) await this.#questions.prune();
     await this.#within(OWNER, {}, (context) => search(context, "warm up", 1));
     await this.#models.reranker();
   }
@@ -148,28 +194,25 @@ export class Searcher {
     return this.#store.read(async (view) => work(await visibleTo(this.#config, view, reader)));
   }
 
-  #within<Result>(
+  #within<Result extends Notes>(
     reader: Reader | typeof OWNER,
     filters: Filters,
     work: (context: SearchContext) => Promise<Result>,
   ): Promise<Result> {
     const config = this.#config;
     return this.#store.read(async (view) => {
-      const visible = await visibleTo(config, view, reader, filters);
-      return work({ config, view, visible, models: this.#models, log: this.#options.log });
+      const { visible, notes } = await narrow(config, view, reader, filters);
+      const result = await work({ config, view, visible, models: this.#models, log: this.#log });
+      return withNotes(result, notes);
     });
   }
 
-  /** A full disk is logged, and costs the caller no answer. */
-  async #record(question: string, { status, citations }: AskResult): Promise<void> {
-    if (this.#options.readOnly || !this.#config.questions.record) return;
-    const { maskSecrets } = await import("../core/secrets.js");
-    const outcome =
-      status === "answered"
-        ? { cited: [...new Set(citations.map(({ document }) => document))] }
-        : { refused: maskSecrets(question).text };
-    await this.#questions.add({ at: new Date().toISOString(), ...outcome }).catch((error) => {
-      this.#options.log.warn({}, `The question was not recorded: ${messageOf(error)}`);
+  #withQuestions<Result>(work: (context: GapsContext) => Promise<Result>): Promise<Result> {
+    const config = this.#config;
+    const own = { models: this.#models, log: this.#log, questions: this.#questions };
+    return this.#store.read(async (view) => {
+      const visible = await visibleTo(config, view, OWNER);
+      return work({ config, view, visible, ...own, recorder: this.#recorder });
     });
   }
 }

@@ -2,8 +2,35 @@ import { appendFile, mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { rethrowUnless } from "../core/errors.js";
 
-/** A refused question, or the documents that an answer cited. Never who asked. */
-export type QuestionRecord = { at: string } & ({ refused: string } | { cited: string[] });
+/** A question that had no answer. */
+export interface Refusal {
+  refused: string;
+  /** Some passage may have answered it. */
+  doubtful?: boolean;
+  /** The version of the index, if all of it was searched. */
+  index?: string;
+}
+
+/** What came of putting a refused question to the whole index later. */
+export interface Recheck {
+  rechecked: string;
+  outcome: "answered" | "doubtful" | "refused";
+  index: string;
+}
+
+/** A person's verdict on an answer. A later one with the same `vote` replaces it. */
+export interface Vote {
+  vote: string;
+  /** The question's fingerprint. Its words are kept only if the answer was wrong. */
+  about: string;
+  wrong?: { question: string; documents: string[] };
+}
+
+export type QuestionEvent =
+  Refusal | Recheck | Vote | { cited: string[] } | { dismissed: string[] };
+
+/** Never says who asked. */
+export type QuestionRecord = { at: string } & QuestionEvent;
 
 const DAY_MS = 86_400_000;
 const DAY_FILE = /^\d{4}-\d\d-\d\d\.jsonl$/;
@@ -19,7 +46,8 @@ export class QuestionLog {
     this.#retentionMs = retentionDays * DAY_MS;
   }
 
-  async add(record: QuestionRecord): Promise<void> {
+  async add(event: QuestionEvent): Promise<void> {
+    const record = { at: new Date().toISOString(), ...event };
     const day = record.at.slice(0, 10);
     await mkdir(this.#folder, { recursive: true, mode: 0o700 });
     // The leading break keeps a record apart from one that a crash left unfinished.
@@ -44,7 +72,16 @@ export class QuestionLog {
   async *records(): AsyncIterable<QuestionRecord> {
     for (const path of await this.prune()) {
       const lines = (await readFile(path, "utf8")).split("\n");
-      for (const line of lines.filter((one) => /["\]]\}$/.test(one))) yield JSON.parse(line);
+      yield* lines.filter(Boolean).flatMap(parseRecord);
     }
+  }
+}
+
+function parseRecord(line: string): QuestionRecord[] {
+  try {
+    return [JSON.parse(line)];
+  } catch {
+    // A crash or a full disk cut it short, or another process is writing it now.
+    return [];
   }
 }

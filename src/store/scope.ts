@@ -144,11 +144,15 @@ export class Scope {
   }
 
   async document(name: string): Promise<StoredDocument | undefined> {
-    const query = this.#query(is("kind", "document"), is("document", name));
-    const [row] = await this.#read(query, DOCUMENT_COLUMNS);
-    if (!row) return undefined;
-    const stored = toStoredDocument(row);
-    return { ...stored, path: shownPath(placeOf(stored), this.#grant.permits) };
+    return (await this.documents([name]))[0];
+  }
+
+  /** In no particular order. */
+  async documents(names: string[]): Promise<StoredDocument[]> {
+    const query = this.#query(is("kind", "document"), isIn("document", names));
+    return (await this.#read(query, DOCUMENT_COLUMNS))
+      .map(toStoredDocument)
+      .map((stored) => ({ ...stored, path: shownPath(placeOf(stored), this.#grant.permits) }));
   }
 
   /** Every document, by name. The same array for as long as the index stays the same. */

@@ -54,18 +54,21 @@ describe.each(Object.entries(CLIENTS))("%s", (_, make) => {
     client = await connect(["--config", place.config, "--read-only"], make);
   });
 
-  test("lists four read-only tools with schemas and examples", async () => {
+  test("lists five read-only tools with schemas and examples", async () => {
     const { tools } = await client.listTools();
     expect(tools.map(({ name }) => name)).toEqual([
       "search_knowledge",
       "ask_knowledge",
       "read_document",
+      "list_documents",
       "list_sources",
     ]);
     for (const { annotations, outputSchema, description } of tools) {
       expect([annotations.readOnlyHint, outputSchema.type]).toEqual([true, "object"]);
       expect(description).toContain("Example:");
     }
+    const described = tools.flatMap((one) => [one, ...Object.values(one.inputSchema.properties)]);
+    expect(described.map(({ description }) => description).join("").length).toBeLessThan(6000);
     expect(client.getInstructions()).toContain("ask_knowledge");
   });
 
@@ -84,8 +87,24 @@ describe.each(Object.entries(CLIENTS))("%s", (_, make) => {
     });
     expect(read).toMatchObject({ text: quote, lines, next_line: lines[1] + 1 });
     expect((await call(client, "list_sources")).sources).toEqual([
-      { name: "docs", type: "markdown", documents: 7, synced_at: expect.any(String) },
+      {
+        name: "docs",
+        type: "markdown",
+        documents: 7,
+        synced_at: expect.any(String),
+        folders: expect.arrayContaining([{ under: "docs:people/", name: "people", documents: 2 }]),
+        tags: ["ops", "runbook"].map((tag) => ({ tag, documents: 1 })),
+      },
     ]);
+  });
+
+  test("lists a folder, and opens a section by the server's own URL", async () => {
+    const list = await call(client, "list_documents", { under: "docs:ops/" });
+    expect(list.readable).toMatch(/^1 document:\nDeploying \(docs:ops\/deploy.md\)/);
+    const read = await call(client, "read_document", {
+      document: `${list.documents[0].url}#timeouts`,
+    });
+    expect(read.text).toMatch(/^## Timeouts.*2 hours \|$/s);
   });
 
   test("gets errors as sentences", async () => {
@@ -175,3 +194,24 @@ test.each(["2024-11-05", "2025-06-18"])(
     expect([code, json().result.protocolVersion]).toEqual([0, protocolVersion]);
   },
 );
+
+test("with chatgpt: true, search and fetch have OpenAI's shapes, and keep to the permissions", async () => {
+  const { config } = project({}, { chatgpt: true, store: place.store });
+  const client = await connect(["--config", config, "--read-only"]);
+  const { tools } = await client.listTools();
+  const inputs = tools.map(({ name, inputSchema }) => [name, Object.keys(inputSchema.properties)]);
+  expect(inputs.slice(-2)).toEqual([
+    ["search", ["query"]],
+    ["fetch", ["id"]],
+  ]);
+  const page = { id: "docs:helpdesk.md", title: "Help desk", url: expect.stringMatching(/^file:/) };
+  const found = await call(client, "search", { query: "help desk extension" });
+  expect(JSON.parse(found.readable)).toEqual({ results: found.results });
+  expect(found.results[0]).toEqual(page);
+  expect(JSON.parse((await call(client, "fetch", { id: page.id })).readable)).toEqual({
+    ...page,
+    text: HANDBOOK["helpdesk.md"],
+    metadata: expect.objectContaining({ updated_at: expect.any(String) }),
+  });
+  expect((await call(client, "fetch", { id: "docs:board.md" })).isError).toBe(true);
+});

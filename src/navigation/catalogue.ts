@@ -1,0 +1,31 @@
+import type { CatalogueEntry } from "../store/catalogue.js";
+
+/** The pages that one reader may see in one version of the store, by name. */
+export type Catalogue = readonly CatalogueEntry[];
+
+/** Computes something once for each catalogue. It is thereby never shared with another reader's. */
+export function perCatalogue<Value, Rest extends unknown[]>(
+  compute: (catalogue: Catalogue, ...rest: Rest) => Value,
+): (catalogue: Catalogue, ...rest: Rest) => Value {
+  const values = new WeakMap<Catalogue, Value>();
+  return (catalogue, ...rest) => {
+    if (!values.has(catalogue)) values.set(catalogue, compute(catalogue, ...rest));
+    return values.get(catalogue) as Value;
+  };
+}
+
+/** Groups items under each of their keys. */
+export function indexBy<Item>(
+  items: Iterable<Item>,
+  keysOf: (item: Item) => Iterable<string>,
+): Map<string, Item[]> {
+  const index = new Map<string, Item[]>();
+  for (const item of items) {
+    for (const key of keysOf(item)) {
+      const group = index.get(key);
+      if (!group) index.set(key, [item]);
+      else if (group.at(-1) !== item) group.push(item);
+    }
+  }
+  return index;
+}

@@ -1,0 +1,43 @@
+import { UsageError } from "../core/errors.js";
+
+export interface Range {
+  from_line?: number;
+  to_line?: number;
+  from_column?: number;
+}
+
+export interface Excerpt {
+  text: string;
+  lines: [number, number];
+  next_line: number | null;
+  next_column?: number;
+}
+
+/** As many whole lines of the range as fit in `room` characters. There is no reading past `end`. */
+export function excerpt(
+  all: string[],
+  range: Range,
+  room: number,
+  end = all.length,
+): Excerpt & { isCut: boolean } {
+  const { from_line: from = 1, to_line = end, from_column = 1 } = range;
+  if (from > all.length) {
+    throw new UsageError(`from_line is ${from}, and the document has ${all.length} lines.`);
+  }
+  if (to_line < from) throw new UsageError("to_line must not be less than from_line.");
+
+  const wanted = all
+    .slice(from - 1, Math.min(to_line, end))
+    .join("\n")
+    .slice(from_column - 1);
+  const isCut = wanted.length > room;
+  const lineEnd = isCut ? wanted.lastIndexOf("\n", room) : wanted.length;
+  const head = wanted.slice(0, lineEnd >= 0 ? lineEnd : room);
+  const text = head.isWellFormed() ? head : head.slice(0, -1);
+  const last = from + text.split("\n").length - 1;
+  const onward =
+    lineEnd < 0
+      ? { next_line: from, next_column: from_column + text.length }
+      : { next_line: last < end ? last + 1 : null };
+  return { text, lines: [from, last], ...onward, isCut };
+}
