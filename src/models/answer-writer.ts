@@ -26,16 +26,17 @@ export class AnswerWriter {
     this.#model = model;
   }
 
-  async write(question: string, passages: string[]): Promise<string> {
+  async write(question: string, passages: string[], signal?: AbortSignal): Promise<string> {
     type Reply = { choices?: { message?: { content?: unknown } }[] } | null;
     const numbered = passages.map((text, index) => `[${index + 1}] ${text}`).join("\n\n");
-    const reply = await this.#endpoint.post<Reply>("chat/completions", {
+    const request = {
       model: this.#model,
       messages: [
         { role: "system", content: INSTRUCTIONS },
         { role: "user", content: `Passages:\n\n${numbered}\n\nQuestion: ${question}` },
       ],
-    });
+    };
+    const reply = await this.#endpoint.post<Reply>("chat/completions", request, signal);
     const text = reply?.choices?.[0]?.message?.content;
     if (typeof text !== "string") {
       throw new KbError(

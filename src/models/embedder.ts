@@ -1,10 +1,10 @@
 import { isAbsolute } from "node:path";
-import { KbError } from "../core/errors.js";
+import { BusyError, KbError } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
 import type { EmbeddingProfile } from "../core/recipe.js";
 import type { Breaker } from "./breaker.js";
 import { sha256Of } from "./cache/file-facts.js";
-import { checked, embedAt, embedEachAt, PATIENCE } from "./embedding-endpoint.js";
+import { checked, embedAt, embedEachAt, PATIENCE, type Refusal } from "./embedding-endpoint.js";
 import { Endpoint, EndpointError, withoutQuery } from "./endpoint.js";
 import { fetchModel, type Model } from "./hub.js";
 import type { InferencePool, Purpose } from "./inference.js";
@@ -77,10 +77,7 @@ export class Embedder {
   }
 
   /** Like `passages`, but a text that an endpoint refuses gives that refusal and fails no other. */
-  passagesOrRefusals(
-    texts: string[],
-    signal?: AbortSignal,
-  ): Promise<(Float32Array | EndpointError)[]> {
+  passagesOrRefusals(texts: string[], signal?: AbortSignal): Promise<(Float32Array | Refusal)[]> {
     if (!(this.#backend instanceof Endpoint)) return this.passages(texts, signal);
     const prefixed = texts.map((text) => this.profile.passagePrefix + text);
     return embedEachAt(this.#backend, this.profile, prefixed, signal);
@@ -114,7 +111,8 @@ export function otherEndpoint({ url }: EmbeddingProfile): KbError {
 
 function isOutage(error: Error): boolean {
   if (error instanceof EndpointError) return !BAD_REQUEST.includes(error.status);
-  return error instanceof KbError;
+  // A server that gives up on a call of its own aborts it with a BusyError.
+  return error instanceof KbError && !(error instanceof BusyError);
 }
 
 /** The weights that made the index, and no others. */

@@ -7,6 +7,13 @@ const SHORT_TEXT = "a";
 /** llama.cpp and Ollama answer 500 to a text that is too long, and a content filter may say 403. */
 const MAY_BE_ABOUT_THE_TEXT = [400, 403, 413, 422, 500];
 
+class InvalidVectorError extends KbError {}
+
+/** Why an endpoint gave one text no vector. */
+export interface Refusal {
+  reason: string;
+}
+
 export const PATIENCE = {
   indexing: { timeoutMs: 120_000, retries: 4 },
   /** A search itself waits for less: see `Breaker`. */
@@ -51,17 +58,18 @@ export async function embedEachAt(
   choice: EmbeddingChoice,
   texts: string[],
   signal?: AbortSignal,
-): Promise<(Float32Array | EndpointError)[]> {
-  const attempt = (batch: string[]): Promise<Float32Array[] | EndpointError> =>
+): Promise<(Float32Array | Refusal)[]> {
+  const attempt = (batch: string[]): Promise<Float32Array[] | Refusal> =>
     embedAt(endpoint, choice, batch, signal).catch((error) => {
       if (error instanceof EndpointError && MAY_BE_ABOUT_THE_TEXT.includes(error.status))
-        return error;
+        return { reason: error.answer };
+      if (error instanceof InvalidVectorError) return { reason: error.message };
       throw error;
     });
   const requireHealth = (): Promise<unknown> => embedAt(endpoint, choice, [SHORT_TEXT], signal);
 
   const whole = await attempt(texts);
-  if (!(whole instanceof EndpointError)) return whole;
+  if (Array.isArray(whole)) return whole;
   await requireHealth();
   const results = (await Promise.all(texts.map((text) => attempt([text])))).flat();
   // An outage that began meanwhile is no passage's fault.
@@ -82,7 +90,7 @@ export function checked(
       );
     }
     if (vector.length === 0 || !vector.every(Number.isFinite)) {
-      throw new KbError(`${model} gave an empty or invalid vector.`);
+      throw new InvalidVectorError(`${model} gave an empty or invalid vector.`);
     }
   }
   return vectors;

@@ -94,7 +94,8 @@ export class InferencePool {
       if (!findTransformers()) {
         throw new KbError(
           `The built-in runtime cannot run ${name} (${reply.error.trim()}). Transformers.js runs newer ` +
-            `models. Install it beside kb-mcp, with --global if kb-mcp is global: ${INSTALL_COMMAND}`,
+            `models. Install it beside kb-mcp with "${INSTALL_COMMAND}", adding --global if ` +
+            "kb-mcp is installed globally. For a clone of kb-mcp, see docs/models.md.",
         );
       }
       this.#needTransformers.add(hash);

@@ -1,5 +1,5 @@
 import type { Config } from "../config/config.js";
-import { KbError, messageOf } from "../core/errors.js";
+import { BusyError, KbError, messageOf } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
 import type { EmbeddingProfile } from "../core/recipe.js";
 import { Embedder, otherEndpoint } from "../models/embedder.js";
@@ -61,7 +61,7 @@ export class Models {
     try {
       return await work;
     } catch (error) {
-      if (!(error instanceof KbError)) throw error;
+      if (!(error instanceof KbError) || error instanceof BusyError) throw error;
       this.#log.warn({}, messageOf(error));
       const note = `${loss} kb doctor says why.`;
       if (!notes.includes(note)) notes.push(note);

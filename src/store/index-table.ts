@@ -20,7 +20,9 @@ import type { IndexName } from "./state.js";
 import type { Store } from "./store.js";
 import { compact, createKeywordIndexes, type Upkeep, upkeep } from "./upkeep.js";
 
-export type PendingPassage = Required<Pick<Row, "key" | "source" | "hash" | "indexed">>;
+export type PendingPassage = Required<
+  Pick<Row, "key" | "source" | "document" | "details" | "hash" | "indexed">
+>;
 
 const HEADS = "kind != 'passage'";
 const EMBEDDED = "kind = 'passage' AND vector_state = 'done'";
@@ -159,7 +161,7 @@ export class IndexTable {
   pending(limit: number): Promise<PendingPassage[]> {
     return this.#inTurn((table) => {
       const query = table.query().where(is("vector_state", "pending")).limit(limit);
-      return rowsOf(query.select(["key", "source", "hash", "indexed"]));
+      return rowsOf(query.select(["key", "source", "document", "details", "hash", "indexed"]));
     });
   }
 
@@ -167,12 +169,21 @@ export class IndexTable {
     return this.#inTurn((table) => table.countRows(is("vector_state", "pending")));
   }
 
-  /** Vectors by row key. A row that has been replaced meanwhile is passed over. */
-  setVectors(vectors: Map<string, Float32Array>): Promise<void> {
+  /** Makes the passages that an endpoint refused pending again. */
+  retryRefused(): Promise<void> {
+    const where = is("vector_state", "refused");
+    return this.#inTurn(async (table) => {
+      if ((await table.countRows(where)) === 0) return;
+      await table.update({ where, values: { vector_state: "pending" } });
+    });
+  }
+
+  /** Vectors by row key, or none for a refusal. A row replaced meanwhile is passed over. */
+  setVectors(vectors: Map<string, Float32Array | undefined>): Promise<void> {
     const rows = [...vectors].map(([key, vector]) => ({
       key,
       vector,
-      vector_state: "done" as const,
+      vector_state: vector ? ("done" as const) : ("refused" as const),
     }));
     return this.#inTurn(() => this.#update(rows, ["key", "vector_state", "vector"]));
   }

@@ -33,8 +33,11 @@ export interface StoredDocument extends Metadata {
   updatedAt: string;
 }
 
-/** `unreadable` is text in a script that the model was not trained on. It never gets a vector. */
-export type VectorState = "pending" | "done" | "unreadable";
+/**
+ * `unreadable` is text in a script that the model was not trained on. It never gets a vector.
+ * `refused` is text that an embedding endpoint would not take. The next `kb sync` offers it again.
+ */
+export type VectorState = "pending" | "done" | "unreadable" | "refused";
 
 export interface PassageRecord {
   headings: string[];

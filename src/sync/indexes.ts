@@ -5,6 +5,7 @@ import { fingerprint } from "../core/hash.js";
 import type { Logger } from "../core/log.js";
 import type { EmbeddingProfile } from "../core/recipe.js";
 import type { Embedder } from "../models/embedder.js";
+import { withoutQuery } from "../models/endpoint.js";
 import { profileOf, weightsFingerprint } from "../models/profile.js";
 import type { IndexTable } from "../store/index-table.js";
 import type { IndexedDocument, StoredDocument, StoredEntry } from "../store/rows.js";
@@ -33,6 +34,8 @@ const DOCUMENTS_PER_COPY = 200;
 /** Known without loading the model, so that a sync with nothing to do loads none. */
 export async function recipeId({ embedding }: Config): Promise<string> {
   const { apiKey: _, ...choice } = embedding;
+  // A new api-version, or a new key in the query, changes no vector.
+  if (choice.url) choice.url = withoutQuery(choice.url);
   return fingerprint(JSON.stringify([choice, await weightsFingerprint(choice), CHUNKER_VERSION]));
 }
 

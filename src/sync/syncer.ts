@@ -59,11 +59,15 @@ export class Syncer {
     if (options.dryRun) return { sources: await this.#preview(sources, options, signal) };
 
     const work = async (context: RunOptions): Promise<SyncReport> => {
+      if (this.#config.embedding.url) await context.indexes.target.retryRefused();
       const run = new Run(context);
       const reports = await run.perform(sources, options);
-      const { embedded, failure } = run.filler;
+      const { embedded, refusals, failure } = run.filler;
       for (const report of reports) {
         report.embedded = embedded.get(report.name) ?? 0;
+        for (const { source, ...warning } of refusals) {
+          if (source === report.name) report.warnings.push(warning);
+        }
         if (failure) report.error ??= `Vectors are missing. ${messageOf(failure)}`;
       }
       if (!options.sources) reports.push(...(await this.#removeFormerSources(context, options)));
@@ -84,6 +88,7 @@ export class Syncer {
     const work = async (context: RunOptions): Promise<void> => {
       const run = new Run(context);
       await run.perform([], {});
+      for (const { reason, ...passage } of run.filler.refusals) this.#log.warn(passage, reason);
       if (run.filler.failure) throw run.filler.failure;
       await context.indexes.activate();
       await context.indexes.target.tidy(upkeep);

@@ -1,4 +1,5 @@
 import PQueue from "p-queue";
+import type { Diagnostic } from "../core/passage.js";
 import type { PendingPassage } from "../store/index-table.js";
 import type { Indexes } from "./indexes.js";
 import type { Progress } from "./report.js";
@@ -13,10 +14,16 @@ const LEAST_COMMIT_GAP_MS = 5000;
 /** The most work that a crash can lose. */
 const MOST_COMMIT_GAP_MS = 60_000;
 
+export interface RefusedPassage extends Diagnostic {
+  source: string;
+}
+
 /** Gives stored passages their vectors, behind the reading of the sources. */
 export class VectorFiller {
   /** Passages embedded, by source. */
   readonly embedded = new Map<string, number>();
+  /** Passages that the embedding endpoint would not take. */
+  readonly refusals: RefusedPassage[] = [];
   /** Why it has stopped. What is left stays pending for the next sync. */
   failure: unknown;
   readonly #indexes: Indexes;
@@ -58,7 +65,7 @@ export class VectorFiller {
     const embedder = await this.#indexes.embedder();
     let total = this.#done + (await target.countPending());
 
-    let ready = new Map<string, Float32Array>();
+    let ready = new Map<string, Float32Array | undefined>();
     let commitAt = Date.now() + this.#commitGapMs;
     const commit = async (): Promise<void> => {
       const vectors = ready;
@@ -74,11 +81,18 @@ export class VectorFiller {
     };
     const embed = async (groups: Copies[]): Promise<void> => {
       if (this.failure || this.#signal.aborted) return;
-      const vectors = await embedder.passages(groups.map(([first]) => first.indexed));
-      for (const [index, copies] of groups.entries()) {
-        for (const { key, source } of copies) {
-          ready.set(key, vectors[index] as Float32Array);
-          this.embedded.set(source, (this.embedded.get(source) ?? 0) + 1);
+      const texts = groups.map(([first]) => first.indexed);
+      const results = await embedder.passagesOrRefusals(texts, this.#signal);
+      for (const [index, result] of results.entries()) {
+        for (const passage of groups[index] ?? []) {
+          const { key, source } = passage;
+          if (result instanceof Float32Array) {
+            ready.set(key, result);
+            this.embedded.set(source, (this.embedded.get(source) ?? 0) + 1);
+          } else {
+            ready.set(key, undefined);
+            this.refusals.push(refusalOf(passage, result.reason));
+          }
           this.#done++;
         }
       }
@@ -100,6 +114,15 @@ export class VectorFiller {
     await commit();
     this.wake();
   }
+}
+
+function refusalOf({ source, document, details }: PendingPassage, answer: string): RefusedPassage {
+  const [first, last] = JSON.parse(details).lines;
+  const lines = first === last ? `line ${first}` : `lines ${first} to ${last}`;
+  const reason =
+    `The embedding endpoint refused the passage on ${lines}, so it is found by keyword only. ` +
+    `${answer} If it is too long, lower embedding.maxTokens. kb sync offers it again.`;
+  return { source, id: document.slice(source.length + 1), reason };
 }
 
 type Copies = [PendingPassage, ...PendingPassage[]];

@@ -2,6 +2,7 @@ import type { Config } from "../../config/config.js";
 import type { Logger } from "../../core/log.js";
 import { AnswerWriter } from "../../models/answer-writer.js";
 import { Embedder } from "../../models/embedder.js";
+import { withoutQuery } from "../../models/endpoint.js";
 import type { InferencePool } from "../../models/inference.js";
 import { profileOf } from "../../models/profile.js";
 import { Reranker } from "../../models/reranker.js";
@@ -15,10 +16,9 @@ export function modelChecks(
   const { apiKey, ...choice } = embedding;
   const embed = async (): Promise<string> => {
     const profile = await profileOf(choice, apiKey, log);
-    await (await Embedder.open(profile, { pool, purpose: "questions", apiKey, log })).queries([
-      "a",
-    ]);
-    return `${profile.model}, ${profile.dimensions} dimensions`;
+    const options = { pool, purpose: "questions", url: choice.url, apiKey, log } as const;
+    await (await Embedder.open(profile, options)).queries(["a"]);
+    return `${profile.model}, ${profile.dimensions} dimensions${profile.url ? ` at ${profile.url}` : ""}`;
   };
   const checks: Check[] = [["embedding model", embed]];
   if (rerank) {
@@ -31,7 +31,7 @@ export function modelChecks(
   if (answer) {
     const write = async (): Promise<string> => {
       await new AnswerWriter(answer).write("What colour is the door?", ["The door is green."]);
-      return `${answer.model} at ${answer.url}`;
+      return `${answer.model} at ${withoutQuery(answer.url)}`;
     };
     checks.push(["answer endpoint", write]);
   }

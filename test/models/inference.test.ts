@@ -1,7 +1,8 @@
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { DEFAULT_RERANKER } from "../../src/config/model-schema.js";
 import { SILENT } from "../../src/core/log.js";
 import { InferencePool } from "../../src/models/inference.js";
+import { ModelProcesses } from "../../src/models/model-processes.js";
 import { Reranker } from "../../src/models/reranker.js";
 
 const pool = new InferencePool("questions");
@@ -26,4 +27,16 @@ test("timers fire while a model runs", async () => {
   await reranker.judge("a question", Array(20).fill("some long text ".repeat(60)));
   clearInterval(timer);
   expect(ticks).toBeGreaterThan(5);
+});
+
+test("work that is still queued is dropped when its caller leaves", async () => {
+  const reranker = await Reranker.open(DEFAULT_RERANKER, pool, SILENT);
+  const send = vi.spyOn(ModelProcesses.prototype, "send");
+  const caller = new AbortController();
+  const calls = Array.from({ length: 60 }, () => reranker.judge("a", ["b"], caller.signal));
+  caller.abort();
+  const outcomes = await Promise.allSettled(calls);
+  expect(outcomes.filter(({ status }) => status === "rejected")).toHaveLength(60 - pool.size);
+  expect(send).toHaveBeenCalledTimes(pool.size);
+  expect(await reranker.judge("a", ["b"])).toHaveLength(1);
 });
