@@ -1,6 +1,7 @@
 import {
   type BlockObjectResponse,
   Client,
+  type CommentObjectResponse,
   type DatabaseObjectResponse,
   type DataSourceObjectResponse,
   isFullBlock,
@@ -14,61 +15,23 @@ import {
 } from "@notionhq/client";
 import { KbError } from "../../src/core/errors.js";
 import type { HttpClient } from "../../src/kit/http.js";
-import { collect, paginate } from "../../src/kit/paginate.js";
+import { isAbsence, lacksCapability, NotionError, REMEDIES } from "./errors.js";
+import { invalidCursor, type Results, readList, readWholeList } from "./lists.js";
 import type { Options } from "./options.js";
 
 export type Page = PageObjectResponse;
 export type Block = BlockObjectResponse;
+export type Comment = CommentObjectResponse;
 export type Database = DatabaseObjectResponse;
 export type DataSource = DataSourceObjectResponse;
 export type SearchResult = SearchResponse["results"][number];
 export type ChildBlock = ListBlockChildrenResponse["results"][number];
-
-interface List<Item> {
-  results: Item[];
-  has_more: boolean;
-  next_cursor: string | null;
-  request_status?: { type: string };
-}
-
-export interface Results<Item> {
-  items: Item[];
-  /** Notion stopped at its limit of 10,000 results, and still said that there are no more. */
-  cut: boolean;
-}
 
 /** From 2026-12-01 on, searches and queries leave out every property but the title. */
 const NOTION_VERSION = "2026-03-11";
 const PAGE_SIZE = 100;
 /** The client's timeout cannot be turned off, and would count the wait for a Retry-After. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
-const REMEDIES: Record<number, string> = {
-  401: "Check `token`: it is wrong, or has been refreshed or revoked.",
-  403: 'Give the connection the "Read content" capability.',
-  404: "Check that the page is shared with the connection, and `apiUrl` if it is set.",
-  429: "Lower `requestsPerSecond`, or try again later.",
-};
-
-export class NotionError extends KbError {
-  override name = "NotionError";
-  readonly status: number;
-  /** Notion's own code. An answer from a proxy or from the wrong address has none. */
-  readonly code: string | undefined;
-
-  constructor(status: number, code: string | undefined, reason: string) {
-    const remedy = REMEDIES[status] ?? (status >= 500 ? "Try again later." : "");
-    super(`Notion answered ${status}. ${reason} ${remedy}`.trim());
-    this.status = status;
-    this.code = code;
-  }
-}
-
-/** Notion will not give out this one object, however often it is asked. */
-export function isRefusal(error: unknown): error is NotionError {
-  const codes = ["object_not_found", "validation_error", "restricted_resource"];
-  return error instanceof NotionError && codes.includes(error.code ?? "");
-}
 
 /** The requests of one `list`, `fetch` or `check`. Null means missing or not shared. */
 export class Api {
@@ -115,23 +78,59 @@ export class Api {
     return this.#retrieve(request, isFullDataSource);
   }
 
-  async children(id: string): Promise<ChildBlock[]> {
-    const { items } = await this.#all((start_cursor) =>
-      this.#client.blocks.children.list({ block_id: id, page_size: PAGE_SIZE, start_cursor }),
+  children(id: string): Promise<ChildBlock[]> {
+    const { children } = this.#client.blocks;
+    return readWholeList((start_cursor) =>
+      this.#explained(children.list({ block_id: id, page_size: PAGE_SIZE, start_cursor })),
     );
-    return items;
   }
 
-  /** Latest edits first, so that a search that is cut still holds them. */
-  search(object: "page" | "data_source"): Promise<Results<SearchResult>> {
-    return this.#all((start_cursor) =>
-      this.#client.search({
-        filter: { property: "object", value: object },
-        sort: { timestamp: "last_edited_time", direction: "descending" },
-        page_size: PAGE_SIZE,
-        start_cursor,
-      }),
-    );
+  /** Those of a page or block that are not resolved, oldest first. */
+  async comments(id: string): Promise<Comment[]> {
+    const { comments } = this.#client;
+    try {
+      return await readWholeList((start_cursor) =>
+        this.#explained(comments.list({ block_id: id, page_size: PAGE_SIZE, start_cursor })),
+      );
+    } catch (error) {
+      if (!lacksCapability(error)) throw error;
+      throw new KbError(
+        'Notion answered 403 for comments. Give the connection the "Read comments" capability, ' +
+          "or set `comments: false`.",
+      );
+    }
+  }
+
+  /** Null for somebody who is no member of the workspace. */
+  async userName(id: string): Promise<string | null> {
+    try {
+      return (await this.#explained(this.#client.users.retrieve({ user_id: id }))).name;
+    } catch (error) {
+      if (isAbsence(error)) return null;
+      throw error;
+    }
+  }
+
+  /**
+   * Latest edits first, so that a search that is cut still holds them. A cursor can expire with
+   * time or with depth, so the second try starts from the other end.
+   */
+  async search(object: "page" | "data_source"): Promise<Results<SearchResult>> {
+    const search = (direction: "descending" | "ascending"): Promise<Results<SearchResult>> =>
+      readList((start_cursor) =>
+        this.#explained(
+          this.#client.search({
+            filter: { property: "object", value: object },
+            sort: { timestamp: "last_edited_time", direction },
+            page_size: PAGE_SIZE,
+            start_cursor,
+          }),
+        ),
+      );
+    const latest = await search("descending");
+    if (latest.cut !== "cursor") return latest;
+    const earliest = await search("ascending");
+    return { ...earliest, items: [...latest.items, ...earliest.items] };
   }
 
   async sharesAnything(): Promise<boolean> {
@@ -148,6 +147,7 @@ export class Api {
       if (!cut) return;
       const last = items.findLast(isFullPage)?.created_time;
       if (last === undefined || last === from) {
+        if (cut === "cursor") throw invalidCursor();
         throw new KbError(
           `Notion cannot list data source ${dataSourceId}: too many rows were created in the ` +
             "same minute. Split the database, or leave it out of `roots`.",
@@ -158,30 +158,19 @@ export class Api {
   }
 
   #rowsCreatedFrom(id: string, from: string | undefined): Promise<Results<SearchResult>> {
-    return this.#all((start_cursor) =>
-      this.#client.dataSources.query({
-        data_source_id: id,
-        filter: from
-          ? { timestamp: "created_time", created_time: { on_or_after: from } }
-          : undefined,
-        sorts: [{ timestamp: "created_time", direction: "ascending" }],
-        page_size: PAGE_SIZE,
-        start_cursor,
-      }),
+    return readList((start_cursor) =>
+      this.#explained(
+        this.#client.dataSources.query({
+          data_source_id: id,
+          filter: from
+            ? { timestamp: "created_time", created_time: { on_or_after: from } }
+            : undefined,
+          sorts: [{ timestamp: "created_time", direction: "ascending" }],
+          page_size: PAGE_SIZE,
+          start_cursor,
+        }),
+      ),
     );
-  }
-
-  async #all<Item>(read: (cursor?: string) => Promise<List<Item>>): Promise<Results<Item>> {
-    let cut = false;
-    const items = paginate(async (cursor) => {
-      const list = await this.#explained(read(cursor));
-      if (!Array.isArray(list.results) || (list.has_more && !list.next_cursor)) {
-        throw new KbError("Notion sent a list that cannot be read to its end. Try again later.");
-      }
-      cut ||= list.request_status?.type === "incomplete";
-      return { items: list.results, next: list.has_more ? list.next_cursor : null };
-    });
-    return { items: await collect(items), cut };
   }
 
   async #retrieve<Answer extends { id: string }, Full extends Answer>(
@@ -212,11 +201,4 @@ export class Api {
       throw new NotionError(error.status, code, reason);
     }
   }
-}
-
-function isAbsence(error: unknown): boolean {
-  if (!(error instanceof NotionError)) return false;
-  if (error.code === "object_not_found") return true;
-  // An id of another kind is a 400: "Provided ID ... is a database, not a page."
-  return error.code === "validation_error" && /is an? \w+, not an? \w+/.test(error.message);
 }

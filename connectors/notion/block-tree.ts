@@ -1,6 +1,7 @@
 import { isFullBlock } from "@notionhq/client";
-import { type Api, type Block, isRefusal } from "./api.js";
+import type { Api, Block } from "./api.js";
 import type { BlockNode } from "./blocks.js";
+import { isRefusal } from "./errors.js";
 import type { Ref } from "./tree.js";
 
 export interface BlockTree {
@@ -51,6 +52,14 @@ export async function readBlockTree(
   }
 
   return { nodes: await childrenOf(pageId, []), subpages, omitted };
+}
+
+/** The blocks that lie in the page itself, which those in the copy of a synced block do not. */
+export function ownBlocks(nodes: BlockNode[]): Block[] {
+  return nodes.flatMap(({ block, children }) => {
+    const isCopy = block.type === "synced_block" && block.synced_block.synced_from;
+    return isCopy ? [block] : [block, ...ownBlocks(children)];
+  });
 }
 
 /** The blocks whose children make up the content of this one. */

@@ -103,7 +103,7 @@ function firstNumber(block: Block): number {
   return block.type === "numbered_list_item" ? (block.numbered_list_item.list_start_index ?? 1) : 1;
 }
 
-function prose(markdown: string): Line[] {
+export function prose(markdown: string): Line[] {
   const text = markdown.trim();
   return text ? text.split("\n").map((line) => ({ text: escapeLineStart(line) })) : [];
 }

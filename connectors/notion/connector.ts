@@ -4,13 +4,17 @@ import type { Document, Entry } from "../../src/core/document.js";
 import { UnindexableError } from "../../src/core/errors.js";
 import { HttpClient } from "../../src/kit/http.js";
 import { Api, type Page } from "./api.js";
+import { Authors } from "./authors.js";
 import { type Body, readBody, UNTITLED, type Workspace } from "./body.js";
+import { pageDiscussion } from "./comments.js";
+import { fileDocument } from "./file-document.js";
+import { isRead } from "./files.js";
 import { parseId } from "./ids.js";
 import { Listing } from "./listing.js";
 import type { Options } from "./options.js";
 import { tagsOf, titleOf } from "./properties.js";
 import { nothingShared, retrieveRoot } from "./roots.js";
-import { Tree } from "./tree.js";
+import { type Place, Tree } from "./tree.js";
 import { type Versions, versionOf, versionsOf } from "./version.js";
 import { forgetVerificationToken, receiveWebhook } from "./webhook.js";
 
@@ -28,6 +32,7 @@ class NotionConnector implements Connector {
   readonly #options: Options;
   readonly #context: ConnectorContext;
   readonly #http: HttpClient;
+  readonly #authors: Authors;
   /** Bodies that the latest listing read, each until it is fetched. */
   readonly #bodies = new LRUCache<string, Body>({
     maxSize: KEPT_CHARACTERS,
@@ -41,6 +46,7 @@ class NotionConnector implements Connector {
     this.#context = context;
     const { apiUrl, requestsPerSecond } = options;
     this.#http = new HttpClient({ origin: apiUrl, requestsPerSecond });
+    this.#authors = new Authors((message) => context.warn(message));
     this.#syncTree = this.#newTree();
   }
 
@@ -58,39 +64,24 @@ class NotionConnector implements Connector {
   }
 
   async fetch(id: string, signal: AbortSignal, listed?: Entry): Promise<Document | null> {
-    if (parseId(id) !== id) return null;
+    const [pageId = "", file] = id.split("/");
+    if (parseId(pageId) !== pageId) return null;
     // A webhook means that something has changed, perhaps what a running sync remembers.
     if (!listed) this.#syncTree = this.#newTree();
     const workspace = this.#workspace(signal, listed ? this.#syncTree : this.#newTree());
     const { api, tree } = workspace;
 
-    const page = await api.page(id);
+    const page = await api.page(pageId);
     if (!page) return null;
     tree.add(page);
     const place = await tree.locate(api, page);
     if (!place) return null;
-
-    const versions = versionsOf(workspace, page, place.access);
-    const kept = listed && this.#bodies.get(bodyKey(page, versions));
-    this.#bodies.delete(bodyKey(page, versions));
-    const body = kept ?? (await readBody(workspace, page, place.access));
-    if (!body.markdown) throw new UnindexableError("The page has no title and no text.");
-    return {
-      id,
-      version: versionOf(versions, body),
-      ...place,
-      ...(body.warning && { warning: body.warning }),
-      title: titleOf(page) || UNTITLED,
-      url: page.url,
-      markdown: body.markdown,
-      anchors: body.anchors,
-      tags: tagsOf(page),
-      updatedAt: page.last_edited_time,
-    };
+    if (file === undefined) return this.#pageDocument(workspace, page, place, listed);
+    return this.#options.files ? fileDocument(workspace, this.#authors, page, place, id) : null;
   }
 
   webhook(request: Request): Promise<Hint> {
-    return receiveWebhook(request, this.#options.webhookSecret, this.#context);
+    return receiveWebhook(request, this.#options, this.#context);
   }
 
   async check(signal: AbortSignal): Promise<void> {
@@ -100,8 +91,45 @@ class NotionConnector implements Connector {
     if (!roots && !(await api.sharesAnything())) throw nothingShared();
   }
 
+  async #pageDocument(
+    workspace: Workspace,
+    page: Page,
+    place: Place,
+    listed?: Entry,
+  ): Promise<Document> {
+    const discussion = await pageDiscussion(workspace, page);
+    const versions = versionsOf(workspace, page, place, discussion);
+    const kept = listed && this.#bodies.get(bodyKey(page, versions));
+    this.#bodies.delete(bodyKey(page, versions));
+    const body = kept ?? (await readBody(workspace, page, place, discussion));
+    if (!body.markdown) throw new UnindexableError("The page has no title and no text.");
+    if (listed?.version === versions.own && body.uploads.some(isRead)) {
+      this.#context.warn("Many pages have changed, so the files of some come with the next sync.");
+    }
+    return {
+      id: page.id,
+      version: versionOf(versions, body),
+      ...place,
+      ...(body.warning && { warning: body.warning }),
+      title: titleOf(page) || UNTITLED,
+      url: page.url,
+      markdown: body.markdown,
+      anchors: body.anchors,
+      tags: tagsOf(page),
+      updatedAt: page.last_edited_time,
+      author: await this.#authors.of(workspace.api, page),
+      properties: body.properties,
+      links: body.links,
+    };
+  }
+
   #workspace(signal: AbortSignal, tree: Tree): Workspace {
-    return { api: new Api(this.#http, this.#options, signal), tree, roots: this.#options.roots };
+    return {
+      api: new Api(this.#http, this.#options, signal),
+      tree,
+      options: this.#options,
+      signal,
+    };
   }
 
   #newTree(): Tree {

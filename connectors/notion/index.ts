@@ -6,6 +6,7 @@ export default defineConnector({
   inherit:
     "Notion's API does not tell who may read a page. State `readers` for the source, and narrow " +
     "it for parts of the tree with `roots: [{ page: URL, readers: [group:NAME] }]`.",
+  revision: 1,
   async create(options, context) {
     const { createConnector } = await import("./connector.js");
     return createConnector(options, context);

@@ -2,11 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import { isFullDataSource, isFullPage } from "@notionhq/client";
 import type { Entry } from "../../src/core/document.js";
 import { KbError } from "../../src/core/errors.js";
-import { isRefusal, type Page, type SearchResult } from "./api.js";
-import { type Body, readBody, type Workspace } from "./body.js";
+import { countExtensions } from "../../src/kit/unread-files.js";
+import type { Database, Page, SearchResult } from "./api.js";
+import type { Workspace } from "./body.js";
+import { isRefusal } from "./errors.js";
+import { splitVersion } from "./files.js";
+import { type PageEntries, pageEntries, type Reading } from "./page-entries.js";
 import { nothingShared, retrieveRoot } from "./roots.js";
 import { type Place, type Ref, Tree } from "./tree.js";
-import { type Versions, versionOf, versionsOf } from "./version.js";
 
 /**
  * How many changed pages a listing reads for subpages although search has found them. Nothing is
@@ -14,11 +17,11 @@ import { type Versions, versionOf, versionsOf } from "./version.js";
  */
 const LOOK_INSIDE_LIMIT = 200;
 
-export interface ListingContext {
+const WHY_CUT = { limit: "stopped at its limit", cursor: "refused its own cursor before its end" };
+
+export interface ListingContext extends Pick<Reading, "keep"> {
   indexed: Entry[];
   warn(message: string): void;
-  /** Takes a body that had to be read, so that `fetch` need not read it again. */
-  keep(page: Page, versions: Versions, body: Body): void;
 }
 
 /**
@@ -28,7 +31,9 @@ export interface ListingContext {
 export class Listing {
   readonly #workspace: Workspace;
   readonly #context: ListingContext;
-  readonly #indexed: Map<string, Entry>;
+  readonly #indexed = new Map<string, Entry>();
+  /** By the id of their page. */
+  readonly #indexedFiles = new Map<string, Entry[]>();
   /** As search has it. The workspace's own tree holds only what was asked for directly. */
   readonly #searchTree: Tree;
   /** Pages that came in bulk, from search or a query. */
@@ -41,17 +46,22 @@ export class Listing {
   constructor(workspace: Workspace, context: ListingContext) {
     this.#workspace = workspace;
     this.#context = context;
-    this.#indexed = new Map(context.indexed.map((entry) => [entry.id, entry]));
-    this.#searchTree = new Tree(workspace.roots, context.warn);
+    for (const entry of context.indexed) {
+      const [page = "", file] = entry.id.split("/");
+      if (file) this.#indexedFiles.set(page, [...(this.#indexedFiles.get(page) ?? []), entry]);
+      else this.#indexed.set(page, entry);
+    }
+    this.#searchTree = new Tree(workspace.options.roots, context.warn);
   }
 
   async *entries(): AsyncGenerator<Entry> {
-    const { api, roots } = this.#workspace;
+    const { api, options } = this.#workspace;
     await this.#search();
-    await this.#addRoots();
+    const fault = await this.#addRoots();
     for (const id of [...this.#found.keys(), ...this.#indexed.keys()]) this.#candidates.add(id);
 
-    let seesAnything = roots !== undefined;
+    const unread: string[] = [];
+    let seesAnything = options.roots !== undefined;
     for (const id of this.#candidates) {
       const page = this.#found.get(id) ?? (await this.#retrieve(id));
       if (!page) continue;
@@ -61,7 +71,16 @@ export class Listing {
       for (const ancestor of place.ancestors) {
         if (this.#searchTree.hasPage(ancestor)) this.#candidates.add(ancestor);
       }
-      yield { id, version: await this.#version(page, place), ...place };
+      const { own, files } = await this.#entriesOf(page, place);
+      unread.push(...splitVersion(own.version).unread);
+      yield* [own, ...files];
+    }
+    if (fault) throw fault;
+    if (unread.length > 0) {
+      this.#context.warn(
+        `Files of these types are not read: ${countExtensions(unread)}. ` +
+          "To have one indexed, upload it as a PDF too.",
+      );
     }
     if (!seesAnything && !(await api.sharesAnything())) throw nothingShared();
   }
@@ -70,13 +89,16 @@ export class Listing {
     const { api } = this.#workspace;
     const pages = await api.search("page");
     for (const result of pages.items) this.#addResult(result);
-    const dataSources = (await api.search("data_source")).items.filter(isFullDataSource);
+    const sources = await api.search("data_source");
+    const dataSources = sources.items.filter(isFullDataSource);
     for (const dataSource of dataSources) this.#searchTree.addWithDatabase(dataSource);
-    if (!pages.cut) return;
+    const cut = pages.cut ?? sources.cut;
+    if (!cut) return;
 
     this.#context.warn(
-      "Notion's search stopped at its limit, so older pages are looked for through their parents " +
-        "and read one by one. To speed this up, split the workspace between several connections.",
+      `Notion's search ${WHY_CUT[cut]}, so other pages are looked for through their parents and ` +
+        "read one by one. A page at the top of the workspace can be missed unless `roots` names " +
+        "it. To speed this up, split the workspace between several connections.",
     );
     this.#looksLeft = Number.POSITIVE_INFINITY;
     for (const dataSource of dataSources) {
@@ -84,10 +106,19 @@ export class Listing {
     }
   }
 
-  async #addRoots(): Promise<void> {
-    const { api, tree, roots = [] } = this.#workspace;
-    for (const option of roots) {
-      const root = await retrieveRoot(api, option);
+  /** Gives the fault of a root that cannot be read, to be thrown once the others are listed. */
+  async #addRoots(): Promise<KbError | undefined> {
+    const { api, tree, options } = this.#workspace;
+    let fault: KbError | undefined;
+    for (const option of options.roots ?? []) {
+      let root: Page | Database;
+      try {
+        root = await retrieveRoot(api, option);
+      } catch (error) {
+        if (!(error instanceof KbError)) throw error;
+        fault ??= error;
+        continue;
+      }
       tree.add(root);
       this.#searchTree.add(root);
       if (!(await tree.locate(api, root))) {
@@ -99,6 +130,7 @@ export class Listing {
         this.#candidates.add(root.id);
       }
     }
+    return fault;
   }
 
   #addResult(result: SearchResult): void {
@@ -148,23 +180,16 @@ export class Listing {
     return tree.locate(api, page);
   }
 
-  async #version(page: Page, { access }: Place): Promise<string> {
-    const versions = versionsOf(this.#workspace, page, access);
-    if (!versions.recent) {
-      const stored = this.#indexed.get(page.id)?.version;
-      if (stored === versions.own || stored === versions.borrowing) return stored;
-      if (this.#found.has(page.id) && this.#looksLeft-- <= 0) return versions.own;
-    }
-    let body: Body;
-    try {
-      body = await readBody(this.#workspace, page, access);
-    } catch (error) {
-      if (!(error instanceof KbError)) throw error;
-      // No stored version equals this one, so `fetch` tries again and reports the page by itself.
-      return `${versions.own}/unread`;
-    }
-    this.#context.keep(page, versions, body);
-    for (const subpage of body.subpages) await this.#addSubpage(subpage);
-    return versionOf(versions, body);
+  async #entriesOf(page: Page, place: Place): Promise<PageEntries> {
+    const stored = {
+      version: this.#indexed.get(page.id)?.version,
+      files: this.#indexedFiles.get(page.id) ?? [],
+    };
+    const entries = await pageEntries(this.#workspace, page, place, stored, {
+      mayLookInside: () => !this.#found.has(page.id) || this.#looksLeft-- > 0,
+      keep: this.#context.keep,
+    });
+    for (const subpage of entries.subpages) await this.#addSubpage(subpage);
+    return entries;
   }
 }

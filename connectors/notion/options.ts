@@ -42,6 +42,17 @@ export const optionsSchema = z.strictObject({
       "Pages or databases to index, with everything below them: each a link, an id or " +
         "`{ page, readers }`. Left out, all that is shared with the connection.",
     ),
+  comments: z
+    .union([z.boolean(), z.literal("page")], "write true, false or page")
+    .default(false)
+    .describe(
+      "Index open comments below each page's text. `page` takes only those at the top of a page, " +
+        "which needs far fewer requests.",
+    ),
+  files: z
+    .boolean()
+    .default(true)
+    .describe("Index uploaded files, such as PDF and Office files, as documents of their own."),
   apiUrl: z
     .url({ protocol: /^https?$/, error: "write an address such as https://api.notion.com" })
     .default("https://api.notion.com")

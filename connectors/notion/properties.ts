@@ -1,3 +1,4 @@
+import type { Properties } from "../../src/core/document.js";
 import type { Page } from "./api.js";
 import { linkTo } from "./ids.js";
 import { inlineMarkdown, link, oneLine, plainText } from "./rich-text.js";
@@ -14,6 +15,8 @@ type Value =
 export interface Related {
   titles: ReadonlyMap<string, string>;
   rollups: boolean;
+  /** Without links and other marks. */
+  plain?: boolean;
 }
 
 /** The title's key is the name of a column, so it varies. */
@@ -43,6 +46,19 @@ export function propertyLines(page: Page, related: Related): string[] {
     .sort();
 }
 
+export function propertiesOf(page: Page, related: Related): Properties {
+  const values = Object.entries(page.properties)
+    .filter(([, property]) => property.type !== "title")
+    .map(([name, property]) => {
+      const text = oneLine(textOf(property, { ...related, plain: true }));
+      return [
+        oneLine(name),
+        property.type === "multi_select" ? optionsOf(property) : text,
+      ] as const;
+    });
+  return Object.fromEntries(values.filter(([, value]) => value.length > 0));
+}
+
 function optionsOf(value: Value): string[] {
   if (value.type === "multi_select") return value.multi_select.map(({ name }) => name);
   if (value.type === "select" && value.select) return [value.select.name];
@@ -51,11 +67,12 @@ function optionsOf(value: Value): string[] {
 }
 
 function textOf(value: Value, related: Related): string {
+  const written = related.plain ? plainText : inlineMarkdown;
   switch (value.type) {
     case "title":
-      return inlineMarkdown(value.title);
+      return written(value.title);
     case "rich_text":
-      return inlineMarkdown(value.rich_text);
+      return written(value.rich_text);
     case "select":
     case "multi_select":
     case "status":
@@ -104,9 +121,9 @@ function textOf(value: Value, related: Related): string {
   }
 }
 
-function relationLink(id: string, { titles }: Related): string {
-  const title = titles.get(id);
-  return title ? link(title, linkTo(id)) : "";
+function relationLink(id: string, { titles, plain }: Related): string {
+  const title = titles.get(id) ?? "";
+  return title && !plain ? link(title, linkTo(id)) : title;
 }
 
 /** Without the capability to read users, a person is only an id. */

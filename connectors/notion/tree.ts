@@ -1,15 +1,10 @@
 import type { Access } from "../../src/core/access.js";
 import { KbError } from "../../src/core/errors.js";
-import {
-  type Api,
-  type Block,
-  type Database,
-  type DataSource,
-  isRefusal,
-  type Page,
-} from "./api.js";
+import type { Api, Block, Database, DataSource, Page } from "./api.js";
+import { isRefusal } from "./errors.js";
 import type { Root } from "./options.js";
 import { titleOf } from "./properties.js";
+import { oneLine, plainText } from "./rich-text.js";
 
 type NotionObject = Page | Block | Database | DataSource;
 
@@ -21,6 +16,8 @@ export interface Ref {
 export interface Place {
   /** Pages, databases, data sources and blocks, topmost first. */
   ancestors: string[];
+  /** A title for each. It is empty for what has none, and for what lies above the roots. */
+  path: string[];
   access: Access;
 }
 
@@ -57,6 +54,7 @@ export class Tree {
   /** Null if it is unreadable, outside the roots, or in or below something trashed or archived. */
   async locate(api: Api, start: Ref): Promise<Place | null> {
     const path: string[] = [];
+    const titles: string[] = [];
     let ref: Ref | undefined = start;
     while (ref) {
       if (path.includes(ref.id)) {
@@ -66,12 +64,15 @@ export class Tree {
       const node: Node | null = await this.#node(api, ref);
       // An unreadable ancestor is no fault: sharing starts below it.
       if (node ? node.removed : ref === start) return null;
+      titles.unshift(node?.title ?? "");
       ref = node?.parent;
     }
     const roots = path.flatMap((id) => this.#roots?.filter(({ page }) => page === id) ?? []);
     if (this.#roots && roots.length === 0) return null;
+    const top = roots[0] ? path.indexOf(roots[0].page) : 0;
     return {
       ancestors: path.slice(0, -1),
+      path: titles.slice(0, -1).fill("", 0, top),
       access: roots.flatMap(({ readers }) => (readers ? [readers] : [])),
     };
   }
@@ -115,6 +116,8 @@ function keyOf({ object, id }: Ref): string {
 
 function nodeOf(object: NotionObject): Node {
   const node = { parent: refOf(object.parent), removed: object.in_trash };
+  // A database is named through its data source, which search gives in bulk.
+  if (object.object === "data_source") return { ...node, title: oneLine(plainText(object.title)) };
   if (object.object !== "page") return node;
   return { ...node, removed: object.in_trash || object.is_archived, title: titleOf(object) };
 }

@@ -6,15 +6,17 @@ import type { ConnectorContext, Hint } from "../../src/core/connector.js";
 import { WebhookError } from "../../src/core/errors.js";
 import { parsePayload, verifiedBody } from "../../src/kit/signature.js";
 import { parseId } from "./ids.js";
+import type { Options } from "./options.js";
 
 const TOKEN_FILE = "verification-token";
 
 const handshakeSchema = z.object({ verification_token: z.string().regex(/^[!-~]{1,256}$/) });
 const eventSchema = z.object({ type: z.string(), entity: z.object({ id: z.string() }) });
+const commentSchema = z.object({ data: z.object({ page_id: z.string() }) });
 
 export async function receiveWebhook(
   request: Request,
-  secret: string | undefined,
+  { webhookSecret: secret, comments }: Options,
   context: ConnectorContext,
 ): Promise<Hint> {
   // Anyone can send a handshake, since it is signed with the token that it carries.
@@ -24,7 +26,7 @@ export async function receiveWebhook(
     return [];
   }
   const body = await verifiedBody(request, "X-Notion-Signature", secret);
-  return handshakeToken(body) ? [] : hintOf(parsePayload(body));
+  return handshakeToken(body) ? [] : hintOf(parsePayload(body), comments !== false);
 }
 
 export async function forgetVerificationToken({ cacheDir }: ConnectorContext): Promise<void> {
@@ -51,10 +53,15 @@ async function saveVerificationToken(token: string, context: ConnectorContext): 
   );
 }
 
-function hintOf(payload: unknown): Hint {
+function hintOf(payload: unknown, withComments: boolean): Hint {
   const event = eventSchema.safeParse(payload).data;
   if (!event) throw new WebhookError(400, "The body is not a Notion event.");
   const [kind, action] = event.type.split(".");
+  if (kind === "comment" && withComments) {
+    const page = parseId(commentSchema.safeParse(payload).data?.data.page_id ?? "");
+    if (!page) throw new WebhookError(400, "data.page_id is not a Notion id.");
+    return [page];
+  }
   if (kind !== "page" && kind !== "database" && kind !== "data_source") return [];
   const id = parseId(event.entity.id);
   if (!id) throw new WebhookError(400, "entity.id is not a Notion id.");

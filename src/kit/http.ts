@@ -36,6 +36,11 @@ export class HttpError extends KbError {
   }
 }
 
+/** An answer longer than `maxBodyBytes`. */
+export class TooLargeError extends KbError {
+  override name = "TooLargeError";
+}
+
 class TransientError extends KbError {}
 
 const TRANSIENT_STATUSES = new Set([408, 429, 500, 502, 503, 504, 529]);
@@ -190,7 +195,7 @@ async function buffered(response: Response, url: URL, maxBytes: number): Promise
   for await (const part of response.body ?? []) {
     size += part.length;
     if (size > maxBytes) {
-      throw new KbError(`${url.origin}${url.pathname} sent more than ${maxBytes} bytes.`);
+      throw new TooLargeError(`${url.origin}${url.pathname} sent more than ${maxBytes} bytes.`);
     }
     parts.push(part);
   }

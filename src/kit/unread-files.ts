@@ -8,8 +8,12 @@ export function extensionOf(name: string): string {
 
 /** Counts files by type, the commonest first: "12 .png, 1 .zip". */
 export function countByType(names: string[]): string {
+  return countExtensions(names.map(extensionOf));
+}
+
+export function countExtensions(extensions: string[]): string {
   const counts = new Map<string, number>();
-  for (const type of names.map(extensionOf).sort()) counts.set(type, (counts.get(type) ?? 0) + 1);
+  for (const type of extensions.toSorted()) counts.set(type, (counts.get(type) ?? 0) + 1);
   return [...counts]
     .sort(([, one], [, other]) => other - one)
     .map(([type, count]) => `${count} ${type}`)

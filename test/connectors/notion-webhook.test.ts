@@ -29,6 +29,15 @@ test("an event names its page in the form that documents use", async () => {
   expect(await deliver(notionDelivery(SECRET, event))).toEqual([ID]);
 });
 
+test("a comment's event names its page, if comments are indexed", async () => {
+  const event = { ...notionEvent("comment.deleted", "any"), data: { page_id: ID } };
+  const request = () => new Request("http://127.0.0.1/", notionDelivery(SECRET, event));
+  const options = { token: "t", apiUrl: "http://127.0.0.1:1", webhookSecret: SECRET };
+  expect(await (await connect(notion, options)).webhook!(request())).toEqual([]);
+  const connector = await connect(notion, { ...options, comments: true });
+  expect(await connector.webhook!(request())).toEqual([ID]);
+});
+
 test("a delivery that is unsigned, wrongly signed or altered is refused", async () => {
   const { deliver } = await open(SECRET);
   const event = notionEvent("page.deleted", ID);

@@ -1,9 +1,7 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import notion from "../../connectors/notion/index.js";
-import type { Document } from "../../src/core/document.js";
 import { UnindexableError } from "../../src/core/errors.js";
 import { headingsOf } from "../../src/core/markdown.js";
-import { collect } from "../../src/kit/paginate.js";
 import { FakeNotion } from "../fakes/notion.js";
 import {
   type BlockSpec,
@@ -18,6 +16,7 @@ import {
 import { openApiChecker } from "../support/openapi.js";
 import { hasShared, shared } from "../support/shared.js";
 import { connect, connectorContract, signal } from "./contract.js";
+import { openNotion } from "./notion-index.js";
 
 const UNKNOWN = "0f0f0f0f-0000-4000-8000-00000000abcd";
 
@@ -55,48 +54,7 @@ const page = (title: string, parent?: string, content: string | BlockSpec[] = `O
   fake.addPage({ title, parent, content });
 const bare = (id: string) => id.replaceAll("-", "");
 
-/** A connector, and an index that follows it as a sync would. */
-async function open(options: object = {}) {
-  const index = new Map<string, Document>();
-  const warnings: string[] = [];
-  const connector = await connect(
-    notion,
-    { ...fake.options, ...options },
-    { indexed: async () => [...index.values()], warn: (message) => warnings.push(message) },
-  );
-  const list = () => collect(connector.list(signal));
-  /** Gives the number of documents fetched. */
-  async function sync() {
-    const entries = await list();
-    const listed = new Set(entries.map(({ id }) => id));
-    for (const id of index.keys()) if (!listed.has(id)) index.delete(id);
-    let fetched = 0;
-    for (const entry of entries) {
-      const stored = index.get(entry.id);
-      if (stored?.version === entry.version) {
-        index.set(entry.id, { ...stored, ...entry });
-        continue;
-      }
-      fetched++;
-      const document = await connector.fetch(entry.id, signal, entry);
-      if (document) index.set(entry.id, document);
-      else index.delete(entry.id);
-    }
-    return fetched;
-  }
-  return {
-    index,
-    warnings,
-    list,
-    sync,
-    fetch: (id: string) => connector.fetch(id, signal),
-    check: () => connector.check!(signal),
-    async titles() {
-      await sync();
-      return [...index.values()].map(({ title }) => title).sort();
-    },
-  };
-}
+const open = (options: object = {}) => openNotion(fake, options);
 
 async function read(id: string, options: object = {}) {
   return (await (await open(options)).fetch(id))!;
@@ -537,6 +495,54 @@ describe("faults", () => {
     expect((await read(id, { apiUrl: `${fake.url}/v1/` })).title).toBe("Home");
   });
 
+  test("a search whose cursor turns invalid is begun again, from its other end", async () => {
+    for (let n = 0; n < 12; n++) page(`Page ${n}`);
+    fake.expiringCursor = { path: "/search", after: 10, times: 1 };
+    const source = await open();
+    expect(await source.titles()).toHaveLength(12);
+    expect(source.warnings).toEqual([]);
+  });
+
+  test("if search never reaches its end, pages are found from the roots and none is lost", async () => {
+    const root = page("Home");
+    const { dataSource } = fake.addDatabase("Tasks", root);
+    for (let n = 0; n < 30; n++) page(`Page ${n}`, n % 2 ? root : dataSource);
+    fake.advance();
+    fake.expiringCursor = { path: "/search", after: 5, times: Infinity };
+    const source = await open({ roots: [root] });
+    expect(await source.titles()).toHaveLength(31);
+    expect(await source.titles()).toHaveLength(31);
+    expect(source.warnings[0]).toContain("cursor");
+  });
+
+  test("an invalid cursor never cuts a page or a database short", async () => {
+    const items = Array.from({ length: 8 }, (_, n) => block("paragraph", `Step ${n}`));
+    const id = page("Steps", undefined, [block("toggle", "All", items)]);
+    fake.expiringCursor = { path: "/children", after: 5, times: 1 };
+    expect((await read(id)).markdown).toContain("Step 7");
+    fake.expiringCursor.times = Infinity;
+    await expect(read(id)).rejects.toThrow(/cursor.*Try again later/);
+
+    const { database, dataSource } = fake.addDatabase("Log");
+    for (let n = 0; n < 12; n++) {
+      fake.missingFromSearch.add(page(`Row ${n}`, dataSource));
+      fake.advance();
+    }
+    fake.expiringCursor = { path: "/query", after: 5, times: Infinity };
+    expect(await (await open({ roots: [database] })).titles()).toHaveLength(12);
+  });
+
+  test("a root that is not shared holds back no restriction elsewhere", async () => {
+    const id = page("HR");
+    const { connector } = await open({ roots: [UNKNOWN, { page: id, readers: ["group:hr"] }] });
+    const seen: object[] = [];
+    const listing = async () => {
+      for await (const entry of connector.list(signal)) seen.push(entry);
+    };
+    await expect(listing()).rejects.toThrow(UNKNOWN);
+    expect(seen).toMatchObject([{ id, access: [["group:hr"]] }]);
+  });
+
   test("a repeating cursor stops the listing", async () => {
     fake.repeatsCursor = true;
     await expect((await open()).list()).rejects.toThrow("repeated a pagination cursor");
@@ -544,17 +550,17 @@ describe("faults", () => {
 });
 
 test.skipIf(!hasShared)("every request fits the OpenAPI document", async () => {
-  const root = page("Home");
+  const root = fake.addPage({ title: "Home", editor: UNKNOWN });
   const { database, dataSource } = fake.addDatabase("Log", fake.addBlock(root, block("toggle")));
   for (let n = 0; n < 9; n++) {
     page(`Row ${n}`, dataSource);
     fake.advance();
   }
   fake.resultLimit = 7;
-  await (await open({ roots: [root, database] })).sync();
+  await (await open({ roots: [root, database], comments: true })).sync();
   await (await open()).check();
   const paths = fake.requests.map(({ url }) => new URL(url).pathname.replace(/[\w-]{36}/, "ID"));
-  expect(new Set(paths).size).toBe(7);
+  expect(new Set(paths).size).toBe(9);
   const check = openApiChecker(shared("services/data/openapi/notion-2026-03-11.json"));
   // The document allows only a day here. Notion's own client sends a time, as the connector does.
   const bound = fake.requests.find(({ body }) => body?.filter?.created_time)!.body.filter;

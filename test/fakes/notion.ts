@@ -15,6 +15,7 @@ interface Item {
   spec?: BlockSpec;
   created: number;
   edited: number;
+  editor?: string;
   trashed?: boolean;
   archived?: boolean;
 }
@@ -26,6 +27,8 @@ export interface PageSpec {
   /** One paragraph, or blocks. */
   content?: string | BlockSpec[];
   properties?: Record<string, unknown>;
+  /** The id of a user. */
+  editor?: string;
 }
 
 interface Fault {
@@ -65,6 +68,14 @@ export class FakeNotion {
   resultLimit = 10_000;
   /** Every list answers with the same cursor. */
   repeatsCursor = false;
+  /** A cursor of this kind of list is refused as invalid, from so many results on. */
+  expiringCursor: { path: string; after: number; times: number } | undefined;
+  /** What the connection may read besides content. */
+  readonly capabilities = new Set(["comments", "users"]);
+  /** Names by id. */
+  readonly users = new Map<string, string>();
+  /** The `Authorization` header of each request for a file. */
+  readonly downloads: (string | null)[] = [];
   /** These ids answer 404. Their descendants stay shared. */
   readonly unshared = new Set<string>();
   readonly missingFromSearch = new Set<string>();
@@ -74,14 +85,19 @@ export class FakeNotion {
   close = async () => {};
 
   readonly #items = new Map<string, Item>();
+  readonly #comments = new Map<string, { on: string; words: string | object[] }>();
+  readonly #uploads = new Map<string, Uint8Array>();
+  #storageUrl = "";
   #faults: Fault[] = [];
   #frozenSearch: any[] | undefined;
 
   static async start() {
     const fake = new FakeNotion();
     const server = await listen((request) => fake.#serve(request));
+    const storage = await listen((request) => fake.#download(request));
     fake.url = server.url;
-    fake.close = server.close;
+    fake.#storageUrl = storage.url;
+    fake.close = async () => void (await Promise.all([server.close(), storage.close()]));
     return fake;
   }
 
@@ -94,8 +110,8 @@ export class FakeNotion {
     this.now += minutes * MINUTE;
   }
 
-  addPage({ title, parent, content = [], properties }: PageSpec) {
-    const id = this.#add("page", parent, { title, properties });
+  addPage({ title, parent, content = [], properties, editor }: PageSpec) {
+    const id = this.#add("page", parent, { title, properties, editor });
     this.edit(id, { content });
     return id;
   }
@@ -118,10 +134,28 @@ export class FakeNotion {
     this.#touch(id);
     if (content === undefined) return;
     for (const child of item.children) {
-      if (this.#item(child).object === "block") item.children.delete(child);
+      if (this.#item(child).object === "block") this.trash(child);
     }
     const blocks = typeof content === "string" ? [block("paragraph", content)] : content;
     for (const spec of blocks) this.addBlock(id, spec);
+  }
+
+  /** Gives what a file block or a files property holds. Another host serves the file. */
+  upload(name: string, content: string | Uint8Array) {
+    const path = `/${randomUUID()}/${encodeURIComponent(name)}`;
+    this.#uploads.set(path, Buffer.from(content));
+    return { name, type: "file", file: { url: `${this.#storageUrl}${path}?signed=TIME` } };
+  }
+
+  /** On a page or a block. No edit time moves. */
+  comment(on: string, words: string | object[]) {
+    const id = randomUUID();
+    this.#comments.set(id, { on, words });
+    return id;
+  }
+
+  resolve(comment: string) {
+    this.#comments.delete(comment);
   }
 
   /** As after a change of the database's schema: the row's edit time stays. */
@@ -183,9 +217,19 @@ export class FakeNotion {
     const sent = await request.text();
     const body = sent ? JSON.parse(sent) : undefined;
     this.requests.push({ method: request.method, url: request.url, body });
-    const response = this.#answer(request, body);
+    const answer = this.#answer(request, body);
+    const signed = (await answer.text()).replaceAll("?signed=TIME", `?signed=${this.now}`);
+    const response = new Response(signed, answer);
     response.headers.set("date", new Date(this.now).toUTCString());
     return response;
+  }
+
+  /** A file's address is good for an hour. */
+  #download({ url, headers }: Request) {
+    const { pathname, searchParams } = new URL(url);
+    this.downloads.push(headers.get("authorization"));
+    const isFresh = this.now - Number(searchParams.get("signed")) < 60 * MINUTE;
+    return isFresh ? new Response(this.#uploads.get(pathname)) : new Response("", { status: 403 });
   }
 
   #answer({ method, url, headers }: Request, body: any) {
@@ -204,7 +248,22 @@ export class FakeNotion {
 
     const paging = body ?? Object.fromEntries(searchParams);
     if (Number(paging.page_size) > 100) return error(400, "page_size should be ≤ 100.");
+    const expiring = this.expiringCursor;
+    const offset = Number(paging.start_cursor?.slice(-12) ?? -1);
+    if (expiring && pathname.includes(expiring.path) && offset >= expiring.after) {
+      if (expiring.times-- > 0) {
+        return error(400, `The start_cursor provided is invalid: ${paging.start_cursor}`);
+      }
+    }
     if (method === "POST" && collection === "search") return this.#search(paging);
+    if (["comments", "users"].includes(collection) && !this.capabilities.has(collection)) {
+      return error(403, "Insufficient permissions for this endpoint.");
+    }
+    if (collection === "comments") return this.#list(this.#commentsOn(paging.block_id), paging);
+    if (collection === "users") {
+      const name = this.users.get(id);
+      return name ? Response.json({ object: "user", id, name }) : error(404, "No such user.");
+    }
     if (!/^[0-9a-f-]{36}$/.test(id)) return error(400, "path.id should be a valid uuid.");
     const item = this.#items.get(id);
     const kind = KINDS[collection];
@@ -231,9 +290,16 @@ export class FakeNotion {
       .filter(({ object }) => !request.filter || request.filter.value === object)
       .filter(({ id }) => !this.missingFromSearch.has(id))
       .map((one) => (this.partialInSearch.has(one.id) ? { object: one.object, id: one.id } : one));
+    if (request.sort?.direction === "ascending") results.reverse();
     // Results shift between pages, so one may come twice.
     if (results.length > this.pageSize) results.splice(this.pageSize, 0, results[0]);
     return this.#list(results, request, this.resultLimit);
+  }
+
+  #commentsOn(id: string) {
+    return [...this.#comments]
+      .filter(([, { on }]) => on === id)
+      .map(([id, { words }]) => ({ object: "comment", id, rich_text: richText(words) }));
   }
 
   #query(dataSource: Item, request: any) {
@@ -279,6 +345,7 @@ export class FakeNotion {
       parent: this.#parentOf(item),
       created_time: toMinute(item.created),
       last_edited_time: toMinute(item.edited),
+      ...(item.editor && { last_edited_by: { object: "user", id: item.editor } }),
       in_trash: item.trashed ?? false,
     };
   }

@@ -1,0 +1,69 @@
+import type { Document } from "../../src/core/document.js";
+import { checkFileSize, convertFile, MAX_FILE_BYTES } from "../../src/kit/files.js";
+import { HttpClient, HttpError, TooLargeError } from "../../src/kit/http.js";
+import type { Block, Page } from "./api.js";
+import type { Authors } from "./authors.js";
+import { UNTITLED, type Workspace } from "./body.js";
+import { blockUpload, fileEntry, isRead, propertyUploads, type Upload } from "./files.js";
+import { parseId, undashed } from "./ids.js";
+import { titleOf } from "./properties.js";
+import type { Place } from "./tree.js";
+
+/** One of a page's files. Null if the page no longer holds it. */
+export async function fileDocument(
+  workspace: Workspace,
+  authors: Authors,
+  page: Page,
+  place: Place,
+  id: string,
+): Promise<Document | null> {
+  const key = id.slice(page.id.length + 1);
+  const block = parseId(key) === key ? await blockIn(workspace, page, key) : undefined;
+  const upload = block
+    ? blockUpload(page, place, block)
+    : propertyUploads(page, place).find((one) => one.id === id);
+  if (!upload || !isRead(upload)) return null;
+
+  const url = block ? `${page.url}#${undashed(block.id)}` : page.url;
+  const bytes = await download(upload, workspace.signal);
+  const { markdown, author, warning } = await convertFile(upload.name, bytes, url);
+  return {
+    ...fileEntry(upload, page, place),
+    ...(warning && { warning }),
+    title: upload.name,
+    url,
+    markdown,
+    // Notion has no address for a place inside a file.
+    anchors: [],
+    tags: [],
+    updatedAt: (block ?? page).last_edited_time,
+    path: [...place.path, titleOf(page) || UNTITLED],
+    author: author ?? (block && (await authors.of(workspace.api, block))),
+  };
+}
+
+/** A block that has moved to another page has that page's readers, and is no longer this one's. */
+async function blockIn(
+  { api, tree }: Workspace,
+  page: Page,
+  id: string,
+): Promise<Block | undefined> {
+  const block = await api.block(id);
+  if (!block) return undefined;
+  tree.add(block);
+  const place = await tree.locate(api, block);
+  return place?.ancestors.findLast((one) => tree.hasPage(one)) === page.id ? block : undefined;
+}
+
+/** Files lie on another host, which must not be sent the token. */
+async function download({ address }: Upload, signal: AbortSignal): Promise<Uint8Array> {
+  const http = new HttpClient({ origin: address, maxBodyBytes: MAX_FILE_BYTES });
+  try {
+    const response = await http.fetch(address, { signal });
+    if (!response.ok) throw new HttpError(new URL(address), response.status, "");
+    return new Uint8Array(await response.arrayBuffer());
+  } catch (error) {
+    if (error instanceof TooLargeError) checkFileSize(Number.POSITIVE_INFINITY);
+    throw error;
+  }
+}
