@@ -25,6 +25,6 @@ export async function withSearcher<Result>(
   try {
     return await work(searcher, readerNamed(config, options.as));
   } finally {
-    searcher.close();
+    await searcher.close();
   }
 }

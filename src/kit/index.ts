@@ -1,17 +1,36 @@
 // What connectors share. Plugins import it as "kb-mcp/kit".
+export { foldName, readersSchema } from "../core/access.js";
+export { type Metadata, withUnixNewlines } from "../core/document.js";
+export { codeOf, messageOf } from "../core/errors.js";
 export { fingerprint } from "../core/hash.js";
+export { shownMarkdown } from "../core/hidden.js";
+export { headingsOf, parseBlocks, type Token } from "../core/markdown.js";
 export {
   type ConvertedFile,
   type ConvertOptions,
+  checkFileSize,
   convertFile,
+  FILE_TYPE_NAMES,
   FILE_TYPES,
   type FileType,
   fileTypeOf,
   isConvertible,
   MAX_FILE_BYTES,
 } from "./files.js";
+export { type Block, findBlock, parseFields } from "./front-matter/block.js";
+export { dateIn, tagsIn, valuesOf } from "./front-matter/properties.js";
+export { splitFrontMatter } from "./front-matter/split.js";
+export { asUrl, locate, usualApi, withoutSlash } from "./git/addresses.js";
+export { Clone } from "./git/clone.js";
+export { type GitCall, GitError, git } from "./git/command.js";
+export { type Credentials, credentialsOf, type GitHubRepository } from "./git/credentials.js";
+export { type Change, lastChanges } from "./git/history.js";
+export { readBlobs, readTree, type Tree, type TreeFile } from "./git/objects.js";
+export { checkCredentials, credentialKeys, remoteSchema, webAddressSchema } from "./git/options.js";
+export { RefusedError, Remote } from "./git/remote.js";
 export { githubAnchors } from "./headings.js";
 export { escapeMarkdown, htmlToMarkdown } from "./html.js";
 export { HttpClient, HttpError, type HttpOptions, type HttpRequest } from "./http.js";
 export { collect, type Page, paginate } from "./paginate.js";
 export { parsePayload, secretsMatch, verifiedBody } from "./signature.js";
+export { countByType } from "./unread-files.js";

@@ -186,8 +186,9 @@ export class Searcher {
     this.#config = config;
   }
 
-  close(): void {
+  close(): Promise<void> {
     this.#models.close();
+    return this.#store.close();
   }
 
   #see<Result>(reader: Reader, work: (visible: Visible) => Promise<Result>): Promise<Result> {

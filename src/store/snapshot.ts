@@ -69,6 +69,10 @@ export class Snapshot {
     return new Scope(grant, allOf(access, matching(filters)));
   }
 
+  close(): void {
+    this.#table.close();
+  }
+
   async #withheld(withholds: (source: string, id: string) => boolean): Promise<Head[]> {
     const heads = await this.#cached("heads", () => {
       const query = this.#table.query().where(is("kind", "document"));

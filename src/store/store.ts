@@ -78,6 +78,19 @@ export class Store {
     this.#connection = undefined;
   }
 
+  /** Closes the store's files, under any query that is still running. A later read opens them. */
+  async close(): Promise<void> {
+    const connection = this.#connection;
+    this.reconnect();
+    this.#last.snapshot?.close();
+    this.#last = { state: toState([]), at: 0 };
+    // If it never opened, the read that needed it has said why.
+    await connection?.then(
+      (open) => open.close(),
+      () => {},
+    );
+  }
+
   connection(): Promise<Connection> {
     const { store, storageOptions } = this.location;
     this.#connection ??= lance.connect(store, {
