@@ -13,12 +13,26 @@ import { LocalOrigin } from "./local-origin.js";
 import type { Options } from "./options.js";
 import type { Listing, Origin } from "./origin.js";
 import { readPage } from "./page.js";
-import { RemoteOrigin } from "./remote-origin.js";
 import { Selection } from "./selection.js";
 import { firstOf, type Survey } from "./survey.js";
 import { readWebhook } from "./webhook.js";
 
-export class MarkdownConnector implements Connector {
+export async function createConnector(
+  options: Options,
+  context: ConnectorContext,
+): Promise<Connector> {
+  const selection = new Selection(options);
+  if (options.remote) {
+    // Its HTTP client is slow to load, and a folder has no use for it.
+    const { RemoteOrigin } = await import("./remote-origin.js");
+    const origin = new RemoteOrigin(options, selection, context);
+    return new MarkdownConnector(options, context, selection, origin);
+  }
+  const folder = new Folder(resolve(context.baseDir, options.path ?? "."), selection);
+  return new MarkdownConnector(options, context, selection, new LocalOrigin(folder, context));
+}
+
+class MarkdownConnector implements Connector {
   readonly #options: Options;
   readonly #context: ConnectorContext;
   readonly #selection: Selection;
@@ -27,17 +41,11 @@ export class MarkdownConnector implements Connector {
   readonly #rules: FolderRule[];
   readonly #outdated: Matcher[];
 
-  constructor(options: Options, context: ConnectorContext) {
-    const selection = new Selection(options);
+  constructor(options: Options, context: ConnectorContext, selection: Selection, origin: Origin) {
     this.#options = options;
     this.#context = context;
     this.#selection = selection;
-    this.#origin = options.remote
-      ? new RemoteOrigin(options, selection, context)
-      : new LocalOrigin(
-          new Folder(resolve(context.baseDir, options.path ?? "."), selection),
-          context,
-        );
+    this.#origin = origin;
     this.#addresses = new Addresses(options.url ?? this.#origin.url, options.urlStyle);
     this.#rules = folderRules(options);
     this.#outdated = options.outdated.map(globMatcher);
@@ -133,8 +141,10 @@ export class MarkdownConnector implements Connector {
 
   /** The file's own version, and then all else that its document depends on. */
   #versionOf(id: string, { version, format, change, inVault }: SourceFile): string {
-    const rest = [this.#addresses, format, change, inVault, this.#isOutdated(id)];
-    return `${version}-${fingerprint(JSON.stringify(rest)).slice(0, 8)}`;
+    const { base, style } = this.#addresses;
+    const settings = [base, style, format.type, format.ending, inVault, this.#isOutdated(id)];
+    const rest = `${settings} ${change?.updatedAt} ${change?.author}`;
+    return `${version}-${fingerprint(rest).slice(0, 8)}`;
   }
 
   #accessOf(id: string, file: SourceFile): Access {

@@ -9,7 +9,7 @@ export default defineConnector({
   revision: 1,
   folderRules,
   async create(options, context) {
-    const { MarkdownConnector } = await import("./connector.js");
-    return new MarkdownConnector(options, context);
+    const { createConnector } = await import("./connector.js");
+    return createConnector(options, context);
   },
 });

@@ -18,7 +18,8 @@ const NEARBY_CHARACTERS = 1000;
 
 /** Without invisible characters, and with ordinary spaces, letters and colons. */
 export function withPlainCharacters(text: string): string {
-  return text.replace(/\p{Cf}/gu, "").normalize("NFKC");
+  const isAscii = Buffer.byteLength(text) === text.length;
+  return isAscii ? text : text.replace(/\p{Cf}/gu, "").normalize("NFKC");
 }
 
 /** The number of the first line outside code that looks like an attempt to restrict the page. */
