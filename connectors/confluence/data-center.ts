@@ -43,7 +43,12 @@ export class DataCenter implements Edition {
   }
 
   async checkRelease(space: Space): Promise<void> {
-    await this.#needingScan(this.#api.get(SCAN, { spaceKey: space.key, limit: 1 }));
+    // The release is asked for so that a report of a mismatch names it. The scan is the test.
+    const about = await this.#api.unlessRefused(
+      this.#api.find<{ version?: string }>("/rest/api/server-information"),
+      "The site's release is not known.",
+    );
+    await this.#needingScan(this.#api.get(SCAN, { spaceKey: space.key, limit: 1 }), about?.version);
   }
 
   async page(id: string, wanted: { body: boolean }): Promise<Page | undefined> {
@@ -97,7 +102,7 @@ export class DataCenter implements Edition {
     return this.#api.all<V1Content>(CONTENT, { ...query, type: "blogpost" });
   }
 
-  async #needingScan<Value>(reading: Promise<Value>): Promise<Value> {
+  async #needingScan<Value>(reading: Promise<Value>, release?: string): Promise<Value> {
     try {
       return await reading;
     } catch (error) {
@@ -105,7 +110,8 @@ export class DataCenter implements Edition {
       await this.#api.requireSignIn();
       throw new KbError(
         `${this.#api.site.url}${SCAN} answered 404. Pages are listed with it, which needs ` +
-          "Data Center 7.18 or later. Upgrade Confluence, or index an HTML export of the space.",
+          `Data Center 7.18 or later${release ? `, and this site runs ${release}` : ""}. ` +
+          "Upgrade Confluence, or index an HTML export of the space.",
       );
     }
   }

@@ -93,8 +93,11 @@ function createProgram(): Command {
   reading("status", "show sources, failures and queued work", () => import("./status.js"));
   command(
     "doctor",
-    "check the configuration, models, store and sources",
+    "check the configuration, models and store, and try one page of each source",
     () => import("./doctor/index.js"),
+  ).option(
+    "--report [file]",
+    "write a report for a maintainer, with no page text, names or secrets",
   );
   reading("eval <questions.jsonl>", "score search and answers", () => import("./eval.js"));
   reading("access <document>", "explain who may read a document", () => import("./access.js"));

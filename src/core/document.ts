@@ -35,6 +35,7 @@ export interface Document extends Entry {
   /**
    * Its folders, or its space and its ancestors' titles, topmost first. If it has `ancestors`, the
    * last names are theirs, one for each, so that a name can be kept from those who may not read it.
+   * An ancestor with no title to show has an empty one.
    */
   path?: string[];
   /** Who edited it last. */

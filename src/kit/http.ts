@@ -3,6 +3,7 @@ import PQueue from "p-queue";
 import pRetry from "p-retry";
 import { EnvHttpProxyAgent, fetch as undiciFetch } from "undici";
 import { codeOf, KbError, messageOf } from "../core/errors.js";
+import { type Exchange, exchanges } from "./exchanges.js";
 
 export interface HttpOptions {
   /** The only origin that is asked, and so the only one that sees `headers`. */
@@ -133,18 +134,24 @@ export class HttpClient {
       await sleep(this.#quietUntil - Date.now(), undefined, { signal: request.signal });
     }
     const timeout = AbortSignal.timeout(this.#options.timeoutMs);
+    const exchange: Exchange = { method: request.method ?? "GET", url };
     try {
       const response = await followRedirects(url, {
         ...request,
         headers: { ...USER_AGENT, ...this.#options.headers, ...request.headers },
         signal: request.signal ? AbortSignal.any([request.signal, timeout]) : timeout,
       });
-      return await buffered(response, url, this.#options.maxBodyBytes);
+      const body = await bodyOf(response, url, this.#options.maxBodyBytes);
+      const { status, headers } = response;
+      Object.assign(exchange, { status, contentType: headers.get("content-type") ?? "", body });
+      return new Response(body.length > 0 ? body : null, { status, headers: [...headers] });
     } catch (error) {
       request.signal?.throwIfAborted();
       if (error instanceof KbError) throw error;
       if (!timeout.aborted) throw unreachable(url, error);
       throw new TransientError(`${url.origin} did not answer in ${this.#options.timeoutMs} ms.`);
+    } finally {
+      exchanges.publish(exchange);
     }
   }
 
@@ -189,7 +196,11 @@ function retryAfterSeconds(header: string | null): number | undefined {
 }
 
 /** Reads the body within the attempt, so that a connection cut half-way is retried too. */
-async function buffered(response: Response, url: URL, maxBytes: number): Promise<Response> {
+async function bodyOf(
+  response: Response,
+  url: URL,
+  maxBytes: number,
+): Promise<Buffer<ArrayBuffer>> {
   const parts: Uint8Array[] = [];
   let size = 0;
   for await (const part of response.body ?? []) {
@@ -199,8 +210,7 @@ async function buffered(response: Response, url: URL, maxBytes: number): Promise
     }
     parts.push(part);
   }
-  const { status, headers } = response;
-  return new Response(size > 0 ? Buffer.concat(parts) : null, { status, headers: [...headers] });
+  return Buffer.concat(parts);
 }
 
 function unreachable(url: URL, error: unknown): KbError {

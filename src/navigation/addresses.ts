@@ -78,6 +78,8 @@ export function keysOf(url: URL): string[] {
 /** The keys by which a stored page is found, including those of addresses that it does not have. */
 export function keysOfPage(url: URL, id: string, title: string): string[] {
   const [own] = keysOf(url) as [string];
+  // A file on a Notion page has the page's address, which must go on meaning the page.
+  if (notionKeys(url).length > 0 && /^[0-9a-f-]{36}\//.test(id)) return [];
   const page = confluencePage(url);
   const isConfluence = page.space !== undefined || page.id !== undefined;
   if (!isConfluence || !/^(att)?\d+$/.test(id)) return [own];

@@ -72,7 +72,7 @@ export class Searcher {
   }
 
   async search(
-    reader: Reader,
+    reader: Reader | typeof OWNER,
     request: SearchRequest,
     call: CallOptions = {},
   ): Promise<SearchResult> {

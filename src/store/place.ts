@@ -25,6 +25,6 @@ export function shownPath(
   { path = [], pathRules }: Place,
   permits: (rule: Rule) => boolean = () => false,
 ): string[] {
-  if (!pathRules) return path;
-  return path.filter((_, index) => !pathRules[index] || permits(pathRules[index]));
+  // An empty name stands for an ancestor that has no title, or none that may be shown.
+  return path.filter((name, index) => name && (!pathRules?.[index] || permits(pathRules[index])));
 }

@@ -349,7 +349,7 @@ test("Data Center before 7.18 is named as too old, and before 8.3 has its blog p
   const { fake, list, ids, connector } = await open("data-center");
   const wanted = [fake.add(), fake.add({ type: "blogpost" })];
   fake.release = "7.13.20";
-  await expect(connector.check!(signal)).rejects.toThrow(/Data Center 7\.18 or later/);
+  await expect(connector.check!(signal)).rejects.toThrow(/7\.18 or later.* runs 7\.13\.20/);
   await expect(list()).rejects.toThrow(/Data Center 7\.18 or later/);
   fake.release = "7.19.0";
   await connector.check!(signal);

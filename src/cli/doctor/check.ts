@@ -6,3 +6,10 @@ export interface Remarks {
 
 /** Resolves to what it found, or throws the fault with its remedy. */
 export type Check = [subject: string, check: (remarks: Remarks) => Promise<string>];
+
+export interface Outcome {
+  passed: boolean;
+  warnings: number;
+  /** What to print. */
+  lines: string[];
+}

@@ -1,15 +1,18 @@
+import { writeFile } from "node:fs/promises";
 import { loadConfig } from "../../config/config.js";
-import { messageOf } from "../../core/errors.js";
+import { messageOf, UsageError } from "../../core/errors.js";
 import { InferencePool } from "../../models/inference.js";
 import type { GlobalOptions } from "../options.js";
 import { print, terminalLog } from "../terminal.js";
-import type { Check } from "./check.js";
+import type { Check, Outcome } from "./check.js";
 import { modelChecks } from "./models.js";
+import { Report } from "./report.js";
+import { checkSearch } from "./search.js";
 import { signInChecks } from "./sign-in.js";
 import { checkSource } from "./source.js";
 import { checkStore } from "./store.js";
 
-export async function run(options: GlobalOptions): Promise<boolean> {
+export async function run(options: GlobalOptions & { report?: string | true }): Promise<boolean> {
   const config = await loadConfig(options);
   const log = terminalLog(options.logLevel);
   const pool = new InferencePool("questions");
@@ -17,33 +20,52 @@ export async function run(options: GlobalOptions): Promise<boolean> {
     ["configuration", async () => config.origin.config ?? `the folder ${config.origin.dir}`],
     ...modelChecks(config, pool, log),
     ["store", () => checkStore(config)],
+    ["search", (remarks) => checkSearch(config, log, remarks)],
     ...config.sources.map(
       (one): Check => [`source ${one.name}`, (remarks) => checkSource(config, one, remarks)],
     ),
     ...(await signInChecks(config)),
   ];
 
+  const report = options.report === undefined ? undefined : new Report(config);
   let isHealthy = true;
   for (const check of checks) {
-    if (!(await perform(check))) isHealthy = false;
+    const outcome = await (report?.record(check[0], () => perform(check)) ?? perform(check));
+    // A report on standard output stands alone, since these lines name pages and people.
+    if (options.report !== true) print(outcome.lines.join("\n"));
+    isHealthy &&= outcome.passed;
   }
   pool.close();
+  if (options.report === true) print(String(report));
+  else if (options.report !== undefined) await save(options.report, `${report}\n`);
   return isHealthy;
 }
 
-async function perform([subject, check]: Check): Promise<boolean> {
-  const lines = new Set<string>();
+async function perform([subject, check]: Check): Promise<Outcome> {
+  const remarks = new Set<string>();
+  let verdict: string;
   let passed = true;
   try {
     const found = await check({
-      note: (message) => lines.add(`      ${message}`),
-      warn: (message) => lines.add(`warn  ${subject}: ${message}`),
+      note: (message) => remarks.add(`      ${message}`),
+      warn: (message) => remarks.add(`warn  ${subject}: ${message}`),
     });
-    print(`ok    ${subject}: ${found}`);
+    verdict = `ok    ${subject}: ${found}`;
   } catch (error) {
     passed = false;
-    print(`FAIL  ${subject}: ${messageOf(error)}`);
+    verdict = `FAIL  ${subject}: ${messageOf(error)}`;
   }
-  for (const line of lines) print(line);
-  return passed;
+  const warnings = [...remarks].filter((line) => line.startsWith("warn")).length;
+  return { passed, warnings, lines: [verdict, ...remarks] };
+}
+
+async function save(file: string, report: string): Promise<void> {
+  try {
+    await writeFile(file, report);
+  } catch (cause) {
+    throw new UsageError(`Cannot write the report: ${messageOf(cause)}. Name another file.`, {
+      cause,
+    });
+  }
+  print(`Wrote ${file}. It holds no page text, names or secrets.`);
 }

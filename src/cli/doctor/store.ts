@@ -4,10 +4,8 @@ import { Writer } from "../../store/writer.js";
 
 export async function checkStore(config: Config): Promise<string> {
   const store = new Store(config);
-  const format = await store.read(async ({ state, snapshot }) => {
-    await snapshot?.scope(() => true);
-    return state.manifest?.format;
-  });
+  await store.verify();
+  const format = await store.read(async ({ state }) => state.manifest?.format);
   const found = `${config.store}, ${format ? `format ${format}` : "empty until kb sync has run"}`;
   if (config.sources.length === 0) return found;
   const writer = await Writer.tryOpen(store, () => {});
