@@ -1,5 +1,6 @@
 import type TurndownService from "turndown";
 import { UnindexableError } from "../core/errors.js";
+import { asTable } from "./markdown-syntax.js";
 
 /** The little that rules need of turndown's DOM, for which Node has no types. */
 export interface HtmlNode {
@@ -125,19 +126,6 @@ function layOut(rows: Cell[][], spend: (cells: number) => void): string[][] {
     }
   }
   return grid;
-}
-
-function asTable(grid: string[][]): string {
-  const width = grid.reduce((widest, row) => Math.max(widest, row.length), 0);
-  const [header, ...body] = grid;
-  if (!header) return "";
-  const rule = new Array<string>(width).fill("---");
-  return [header, rule, ...body].map((row) => asRow(row, width)).join("\n");
-}
-
-function asRow(row: string[], width: number): string {
-  const cells = Array.from({ length: width }, (_, column) => row[column] ?? "");
-  return `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
 }
 
 /** Markdown has no table within a table. */

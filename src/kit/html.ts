@@ -2,13 +2,13 @@ import type { CheerioAPI } from "cheerio";
 import TurndownService from "turndown";
 import { parseHtml } from "./html-parse.js";
 import { addTableRules, enclosing, type HtmlNode, isInCell } from "./html-table.js";
+import { asCodeBlock, backticks, destination, escapeText, SOFT_ESCAPE } from "./markdown-syntax.js";
+
+export { escapeMarkdown } from "./markdown-syntax.js";
 
 /** KaTeX writes each formula a second time, as glyphs in `.katex-html`. */
 const INVISIBLE = "script, style, template, noscript, iframe, svg, select, textarea, .katex-html";
 const HEADINGS = ["H1", "H2", "H3", "H4", "H5", "H6"];
-
-/** Stands for a backslash that only the start of a line needs. No HTML parser emits a NUL. */
-const SOFT_ESCAPE = "\0";
 
 /** GitHub-flavoured Markdown. Throws `UnindexableError` for absurd nesting or tables. */
 export function htmlToMarkdown(html: string): string {
@@ -23,6 +23,10 @@ export function htmlToMarkdown(html: string): string {
   unwrapFrames($);
   const body = ($("body").html() ?? "")
     .replaceAll("&nbsp;", " ")
+    // A soft hyphen shows only at the end of a line, but would split its word for search.
+    .replaceAll("\u00ad", "")
+    // Run together, a power of ten would read as another number.
+    .replace(/(?<=\d)<sup>([-−]?\d{1,9})<\/sup>/g, "^$1")
     // Editors split one bold word into several, and marks between them would break it up.
     .replace(/<\/(strong|em|b|i|code)><\1>/g, "")
     // Turndown trims in quadratic time, so runs of white space are cut short.
@@ -78,23 +82,6 @@ function converter(): TurndownService {
   return turndown;
 }
 
-/** Escapes only what would change the structure or hide text, so identifiers stay verbatim. */
-export function escapeMarkdown(line: string): string {
-  return escapeText(line).replaceAll(SOFT_ESCAPE, "\\");
-}
-
-function escapeText(text: string): string {
-  const escaped = text
-    .replace(/\\(?=[!-/:-@[-`{-~])/g, "\\\\")
-    .replace(/<(?=[a-z/!?])|\](?=[(:])|&(?=#?\w{1,32};)/gi, "\\$&")
-    .replace(/^(?=#{1,6}(\s|$)|>|[-+*](\s|$)|[-=_*]{2,}\s*$|```|~~~)/, SOFT_ESCAPE)
-    .replace(/^(\d{1,9})(?=[.)](\s|$))/, `$1${SOFT_ESCAPE}`);
-  // One asterisk alone, or one between spaces, cannot be emphasis.
-  const asterisks = /(?<=[^\s\0])\*|(?<!\0)\*(?=\S)/g;
-  const couldPair = (text.match(asterisks)?.length ?? 0) > 1;
-  return couldPair ? escaped.replace(asterisks, "\\*") : escaped;
-}
-
 /** Line by line, since marks cannot span paragraphs. */
 function marked(content: string, mark: string, outer: HtmlNode | null): string {
   // Bold around headings, lists or code is an editor's accident, and marks would break them.
@@ -109,10 +96,12 @@ function heading(content: string, node: HtmlNode): string {
 }
 
 /** Counts as it goes: turndown's own rule searches the list anew for each item. */
-function markerOf({ parentNode: list }: HtmlNode, numbers: Map<HtmlNode | null, number>): string {
+function markerOf(item: HtmlNode, numbers: Map<HtmlNode | null, number>): string {
+  const list = item.parentNode;
   if (list?.nodeName !== "OL") return "- ";
   const start = Number.parseInt(list.getAttribute("start") ?? "", 10);
-  const number = numbers.get(list) ?? (start >= 0 ? start : 1);
+  const own = Number.parseInt(item.getAttribute("value") ?? "", 10);
+  const number = own >= 0 ? own : (numbers.get(list) ?? (start >= 0 ? start : 1));
   numbers.set(list, number + 1);
   return `${number}. `;
 }
@@ -126,8 +115,7 @@ function listItem(content: string, marker: string): string {
 function codeBlock(_content: string, node: HtmlNode): string {
   const code = node.textContent.trimEnd();
   if (isInCell(node)) return `\n\n${code.split("\n").map(codeSpan).join("\n")}\n\n`;
-  const fence = backticks(code, 3);
-  return `\n\n${fence}${node.getAttribute("data-language") ?? ""}\n${code}\n${fence}\n\n`;
+  return `\n\n${asCodeBlock(code, node.getAttribute("data-language") ?? "")}\n\n`;
 }
 
 function codeSpan(line: string): string {
@@ -135,12 +123,6 @@ function codeSpan(line: string): string {
   const fence = backticks(code, 1);
   const space = code.includes("`") ? " " : "";
   return code && `${fence}${space}${code}${space}${fence}`;
-}
-
-/** More backticks than any run within the code. */
-function backticks(code: string, least: number): string {
-  const runs: string[] = code.match(/`+/g) ?? [];
-  return "`".repeat(runs.reduce((most, run) => Math.max(most, run.length + 1), least));
 }
 
 function link(content: string, node: HtmlNode): string {
@@ -155,12 +137,6 @@ function image(_content: string, node: HtmlNode): string {
   const alt = escapeText((node.getAttribute("alt") ?? "").replace(/\s+/g, " ").trim());
   const target = destination(node.getAttribute("src"));
   return alt && target ? `![${alt}](${target})` : alt;
-}
-
-function destination(address: string | null): string {
-  const url = (address ?? "").replace(/[\t\r\n]/g, "").trim();
-  if (/^(data|javascript|vbscript):/i.test(url)) return "";
-  return url.replace(/[ ()<>\\]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
 function checkbox(_content: string, node: HtmlNode): string {

@@ -1,5 +1,5 @@
 import type { CheerioAPI } from "cheerio";
-import { UnindexableError } from "../core/errors.js";
+import { UnindexableError } from "../../core/errors.js";
 
 /** What an export's page says of itself. Readers also tidy the tree that they are given. */
 export interface HtmlPage {

@@ -1,0 +1,28 @@
+import type { Anchor } from "../core/document.js";
+
+export interface ConvertedFile {
+  /** Absent if the file names none. */
+  title?: string;
+  /** Who edited it last, if the file says. */
+  author?: string;
+  markdown: string;
+  anchors: Anchor[];
+  /** What could not be read, and the remedy. Pass it on as the document's `warning`. */
+  warning?: string;
+}
+
+/** A page, sheet or slide, which citations link to. */
+export interface Section {
+  markdown: string;
+  url: string;
+}
+
+export function joinSections(sections: Section[]): Pick<ConvertedFile, "markdown" | "anchors"> {
+  const anchors: Anchor[] = [];
+  let line = 1;
+  for (const { markdown, url } of sections) {
+    anchors.push({ line, url });
+    line += markdown.split("\n").length + 1;
+  }
+  return { markdown: sections.map(({ markdown }) => `${markdown}\n`).join("\n"), anchors };
+}
