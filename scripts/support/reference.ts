@@ -8,10 +8,43 @@ const INTRODUCTION = `# Configuration
 
 <!-- Made by npm run reference, from the schemas in the code. -->
 
-\`kb init\` writes a \`kb.yaml\`. Commands look for it at \`--config\`, then \`KB_CONFIG\`, then \`./kb.yaml\`.
-Paths are relative to the file, and \`\${NAME}\` reads the environment. Every command needs every variable that the file names.
-A server must be restarted for a change to apply in full. Only its syncs follow the file at once, and they go on with the last good settings if it has a mistake.
-For completion in an editor, begin the file with \`# yaml-language-server: $schema=PATH/kb.schema.json\`.
+All settings are in one file, \`kb.yaml\`, which \`kb init\` writes for you:
+
+\`\`\`yaml
+sources:
+  handbook:
+    type: markdown
+    path: docs
+  wiki:
+    type: confluence
+    url: https://acme.atlassian.net/wiki
+    email: bot@example.com
+    token: \${CONFLUENCE_TOKEN}
+\`\`\`
+
+A command reads the file named by \`--config\`, or else by the variable \`KB_CONFIG\`, or else \`./kb.yaml\`. Paths in it are relative to the file. For completion in an editor, begin the file with \`# yaml-language-server: $schema=PATH/kb.schema.json\`.
+
+## Changing the file while a server runs
+
+Remove a person's token and save the file, and that token is refused within two seconds. \`kb serve\` and \`kb sync --watch\` follow the file without a restart. Tokens, groups and narrower \`readers\` or \`folders\` hold at once. A new or changed source is synced, and new schedules are followed.
+
+If the file has a mistake, is empty or is missing, the last good settings stay in use. The log and the web page's status view name the mistake until it is mended. No edit opens a server that has asked people to sign in: without its last token, it refuses everyone.
+
+A restart is still needed for a changed environment variable or plugin file, and on stdio for \`chatgpt\`.
+
+## Environment variables
+
+In the example above, \`\${CONFLUENCE_TOKEN}\` is read from the environment. \`kb sync\` needs it, and \`kb search\` does not, because a command asks only for the variables that it uses.
+
+| A variable in | Is needed by |
+| --- | --- |
+| A source's own keys, such as \`token\` | \`kb sync\` of that source, and \`kb serve\` without \`--read-only\` |
+| \`users.NAME.token\` and \`http\` | \`kb serve --http\` |
+| \`embedding.apiKey\` | \`kb sync\`, \`search\`, \`ask\`, \`eval\`, \`gaps\` and \`serve\` |
+| \`answer\` | \`kb ask\`, \`eval\` and \`serve\` |
+| Anything else, such as \`store\`, \`readers\` or \`folders\` | Every command |
+
+\`kb doctor\` checks everything, so it needs them all. These variables are read directly:
 
 | Variable | Meaning |
 | --- | --- |

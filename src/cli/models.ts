@@ -24,6 +24,6 @@ async function configuredModels(options: GlobalOptions): Promise<string[]> {
   const isConfigured =
     options.config || options.dir || process.env.KB_CONFIG || existsSync("kb.yaml");
   if (!isConfigured) return [DEFAULT_EMBEDDER, DEFAULT_RERANKER];
-  const { embedding, rerank } = await loadConfig(options);
+  const { embedding, rerank } = await loadConfig(options, { uses: [] });
   return [...(embedding.url ? [] : [embedding.model]), ...(rerank ? [rerank.model] : [])];
 }

@@ -79,6 +79,7 @@ async function interpret(
   };
 
   const { embedding, rerank, http } = settings;
+  const { oidc } = http;
   const isRemote = settings.store.startsWith("s3://");
   if (!isRemote && settings.store.includes("://")) {
     throw file.fault(["store"], "write a folder or s3://bucket/prefix");
@@ -94,7 +95,11 @@ async function interpret(
     workDir: local(workDir),
     embedding: embedding.url ? embedding : { ...embedding, model: model(embedding.model) },
     rerank: rerank && { model: rerank === true ? DEFAULT_RERANKER : model(rerank.model) },
-    http: { ...http, auditLog: http.auditLog && local(http.auditLog) },
+    http: {
+      ...http,
+      auditLog: http.auditLog && local(http.auditLog),
+      oidc: oidc && { ...oidc, sessionDir: oidc.sessionDir && local(oidc.sessionDir) },
+    },
     sources: await loadSources(file, settings.sources, baseDir, context),
   };
 }

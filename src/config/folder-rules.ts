@@ -1,6 +1,6 @@
 import type { FolderRule } from "../core/connector.js";
 import { fingerprint } from "../core/hash.js";
-import type { Source } from "./config.js";
+import type { Source } from "./types.js";
 
 /** Every request asks for them, and their globs are slow to compile. */
 const compiled = new WeakMap<Source, FolderRule[]>();

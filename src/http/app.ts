@@ -1,4 +1,5 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
+import { except } from "hono/combine";
 import { requestId } from "hono/request-id";
 import type { Logger } from "pino";
 import { type Config, readerNamed } from "../config/config.js";
@@ -15,8 +16,8 @@ import { limitBody, limitRate, MAX_BODY_BYTES, MAX_WEBHOOK_BYTES, pace } from ".
 import { mcpHandler } from "./mcp.js";
 import { Metrics } from "./metrics.js";
 import { allowIps, checkHostAndOrigin } from "./network.js";
-import { OidcProvider } from "./oidc.js";
 import { pageRoutes, securityHeaders } from "./page.js";
+import { providerFactory } from "./providers.js";
 import { reusing } from "./reuse.js";
 import { signInRoutes } from "./sign-in.js";
 import { webhookHandler } from "./webhooks.js";
@@ -38,24 +39,32 @@ const CLIENT_CLOSED = 499;
  * Each configuration gets an app of its own, so that a request sees one and no mixture. Counters
  * and queues carry over. A route is open to whoever passes the checks that are added before it.
  */
-export function appFactory(options: AppOptions): (config: Config) => Promise<Hono<Env>> {
+export function appFactory(
+  options: AppOptions,
+): (config: Config, url: string) => Promise<Hono<Env>> {
   const { searcher, log } = options;
   const workload = new Workload();
   const metrics = new Metrics(() => workload.inProgress);
   const cancellations = new Cancellations();
   const rateLimitOf = reusing(limitRate);
   const auditLogAt = reusing(auditLog);
-  const providerOf = reusing((oidc: Config["http"]["oidc"]) => oidc && new OidcProvider(oidc));
+  const providersOf = providerFactory(log);
 
-  return async (config) => {
+  return async (config, url) => {
     const { http } = config;
-    const provider = providerOf(http.oidc);
+    const providers = await providersOf(config, url);
     const app = new Hono<Env>();
     app.onError(toRefusal);
     app.notFound((context) => refuse(context, 404, "There is nothing at this address."));
 
     app.get("/healthz", (context) => context.json({ status: "ok" }));
-    app.use(requestId(), logRequests(log, metrics), securityHeaders, allowIps(http));
+    // The pages under /auth set their own headers.
+    app.use(
+      requestId(),
+      logRequests(log, metrics),
+      except("/auth/*", securityHeaders),
+      allowIps(http),
+    );
 
     // A delivery proves itself by its signature, under whatever name the source knows this server.
     const onWebhook = options.readOnly
@@ -64,12 +73,14 @@ export function appFactory(options: AppOptions): (config: Config) => Promise<Hon
       : await webhookHandler(config, log);
     app.post("/webhooks/:source", limitBody(MAX_WEBHOOK_BYTES), onWebhook);
 
-    app.use(checkHostAndOrigin(http, options.host), limitBody(MAX_BODY_BYTES));
+    app.use(checkHostAndOrigin(http, options.host));
+    if (providers.sso) app.route("/", providers.sso.routes(http));
+    app.use(limitBody(MAX_BODY_BYTES));
     app.route("/", pageRoutes());
-    app.route("/", signInRoutes(config, provider));
+    app.route("/", signInRoutes(config, providers));
 
     const guards = [
-      authenticate(config, readerNamed(config, options.as), provider),
+      authenticate(config, readerNamed(config, options.as), providers),
       rateLimitOf(http.requestsPerMinute),
       actAsCaller({ searcher, workload, metrics, audit: auditLogAt(http.auditLog), limits: http }),
     ];
@@ -93,7 +104,7 @@ function logRequests(log: Logger, metrics: Metrics): MiddlewareHandler<Env> {
     const { method, path } = context.req;
     const { status, headers } = context.res;
     if (!headers.has("cache-control")) context.header("cache-control", "no-store");
-    const route = /^\/(mcp|api|webhooks|metrics)(\/|$)/.exec(path)?.[1] ?? "page";
+    const route = /^\/(mcp|api|webhooks|metrics|auth|oauth)(\/|$)/.exec(path)?.[1] ?? "page";
     metrics.requests.inc({ route, status });
     const ms = Math.round(performance.now() - started);
     context.var.log.info(

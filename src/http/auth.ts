@@ -6,11 +6,15 @@ import {
   OAuthErrorCode,
 } from "@modelcontextprotocol/server";
 import type { Context, MiddlewareHandler } from "hono";
+import { LRUCache } from "lru-cache";
 import { type Config, readerNamed } from "../config/config.js";
 import type { Reader } from "../core/access.js";
 import { messageOf } from "../core/errors.js";
+import { type Claims, GROUP_OVERAGE, personOf, SignInError } from "./claims.js";
 import { type Env, type Identity, refuse } from "./context.js";
-import type { OidcProvider } from "./oidc.js";
+import type { Providers } from "./providers.js";
+
+const HOUR_MS = 3_600_000;
 
 export function hasAuthentication({ users, http, wasProtected = false }: Config): boolean {
   return (
@@ -29,59 +33,78 @@ function digest(token: string): Buffer {
   return createHash("sha256").update(token).digest();
 }
 
-/** With no authentication configured, every caller is `local`. Otherwise a token is required. */
+/** With no authentication configured, every caller is `local`. Otherwise they must sign in. */
 export function authenticate(
   config: Config,
   local: Reader,
-  provider: OidcProvider | undefined,
+  providers: Providers,
 ): MiddlewareHandler<Env> {
   const digests = Object.entries(config.users).flatMap(([name, { token }]) => {
     if (!token) return [];
     const isHash = token.startsWith("sha256:");
     return { name, digest: isHash ? Buffer.from(token.slice(7), "hex") : digest(token) };
   });
+  const warned = new LRUCache<string, true>({ max: 10_000, ttl: HOUR_MS });
 
-  /** The identity, or why there is none. */
-  async function identify(token: string | undefined): Promise<Identity | string> {
-    if (!token) return "Send Authorization: Bearer and a token.";
-    const given = digest(token);
+  async function identify(context: Context<Env>): Promise<Identity> {
+    const token = /^Bearer +(\S+)$/i.exec(context.req.header("authorization") ?? "")?.[1];
+    const given = digest(token ?? "");
     // All are compared, so that the time taken does not tell which one matched.
     const [user] = digests.filter((known) => timingSafeEqual(known.digest, given));
-    if (user) return { reader: readerNamed(config, user.name), subject: user.name };
-    if (!provider || token.split(".").length !== 3) return "The token is not known.";
+    if (token && user) return { reader: readerNamed(config, user.name), subject: user.name };
 
-    const claims = await provider.verify(token);
-    if (typeof claims === "string") return `The token is not valid: ${claims}.`;
-    const { emailClaim, groupsClaim } = provider.settings;
-    const name = claims[emailClaim];
-    if (typeof name !== "string" || name === "") return `The token has no ${emailClaim} claim.`;
-    if (`${claims.email_verified}` === "false") return "The token's email is not verified.";
-    const groups = [claims[groupsClaim]].flat().filter((group) => typeof group === "string");
+    const claims = await claimsOf(context, token, providers);
+    if (!claims || !config.http.oidc) {
+      throw new SignInError(
+        token ? "The token is not known." : "Send Authorization: Bearer and a token.",
+      );
+    }
+    const { name, groups, hasGroupOverage } = personOf(claims, config.http.oidc);
     const reader = readerNamed(config, name, groups);
-    return { reader, subject: reader.name ?? name };
+    const subject = reader.name ?? name;
+    if (!hasGroupOverage) return { reader, subject };
+    if (!warned.has(subject)) {
+      context.var.log.warn({ user: subject }, GROUP_OVERAGE);
+      warned.set(subject, true);
+    }
+    return { reader, subject, notes: [{ kind: "reader", text: GROUP_OVERAGE }] };
   }
 
   return async (context, next) => {
-    if (!hasAuthentication(config)) {
-      context.set("identity", { reader: local, subject: null });
-      return next();
-    }
-    const token = /^Bearer +(\S+)$/i.exec(context.req.header("authorization") ?? "")?.[1];
-    let identity: Identity | string;
     try {
-      identity = await identify(token);
+      const isOpen = !hasAuthentication(config);
+      context.set("identity", isOpen ? { reader: local, subject: null } : await identify(context));
     } catch (error) {
+      if (error instanceof SignInError) {
+        const reason = new OAuthError(
+          OAuthErrorCode.InvalidToken,
+          error.message.replaceAll('"', "'"),
+        );
+        const resourceMetadataUrl = metadataUrl(baseUrl(config, context), providers);
+        return bearerAuthChallengeResponse(reason, { resourceMetadataUrl });
+      }
       context.var.log.error(messageOf(error));
       return refuse(context, 503, "The sign-in provider cannot be reached. Try again shortly.", 5);
     }
-    if (typeof identity !== "string") {
-      context.set("identity", identity);
-      return next();
-    }
-    const resource = new URL("mcp", baseUrl(config, context));
-    const reason = new OAuthError(OAuthErrorCode.InvalidToken, identity.replaceAll('"', "'"));
-    return bearerAuthChallengeResponse(reason, {
-      resourceMetadataUrl: provider && getOAuthProtectedResourceMetadataUrl(resource),
-    });
+    return next();
   };
+}
+
+async function claimsOf(
+  context: Context,
+  token: string | undefined,
+  { provider, sso }: Providers,
+): Promise<Claims | undefined> {
+  if (token === undefined) {
+    // The cookie is for the web page alone.
+    return context.req.path.startsWith("/api/") ? sso?.claimsOfSession(context) : undefined;
+  }
+  if (sso) return sso.claimsOfToken(token);
+  return token.split(".").length === 3 ? provider?.verify(token) : undefined;
+}
+
+/** Where a refused MCP client learns how to sign in. */
+function metadataUrl(base: URL, { provider, sso }: Providers): string | undefined {
+  if (sso) return new URL(".well-known/oauth-protected-resource/mcp", base).href;
+  return provider && getOAuthProtectedResourceMetadataUrl(new URL("mcp", base));
 }

@@ -22,6 +22,7 @@ export function actAsCaller(services: Services): MiddlewareHandler<Env> {
       reader: identity.reader,
       searcher: async () => searcher(),
       log,
+      notes: identity.notes,
       isRemote: true,
       signal: context.req.raw.signal,
       limit: (tool, work, signal) => workload.run(tool, work, signal, limits),

@@ -2,6 +2,7 @@ import type { Config } from "../config/config.js";
 import { UsageError } from "../core/errors.js";
 import { hasAuthentication } from "./auth.js";
 import { isLoopback } from "./network.js";
+import { ssoSettings } from "./sso/settings.js";
 
 /** Refuses settings under which pages could reach people whom nobody chose. */
 export function checkExposure(config: Config, host: string): void {
@@ -25,5 +26,25 @@ export function checkExposure(config: Config, host: string): void {
       "kb.yaml sets the server up behind a proxy, and has no authentication. Give users a token, " +
         "or set http.oidc, or remove http.publicUrl, allowedHosts and trustedProxies.",
     );
+  }
+  if (!ssoSettings(config)) return;
+  if (!publicUrl && !isLoopback(host)) {
+    throw new UsageError(
+      "The provider has to send people back to this server. Put its https address in http.publicUrl.",
+    );
+  }
+  checkTls(config);
+}
+
+/** Codes, tokens and the client secret must not cross a network in plain text. */
+export function checkTls({ http }: Config): void {
+  const addresses = { "http.publicUrl": http.publicUrl, "http.oidc.issuer": http.oidc?.issuer };
+  for (const [key, address] of Object.entries(addresses)) {
+    const url = address ? new URL(address) : undefined;
+    if (url?.protocol === "http:" && !isLoopback(url.hostname)) {
+      throw new UsageError(
+        `Signing in needs TLS, except on localhost. Give ${key} an https address.`,
+      );
+    }
   }
 }

@@ -25,14 +25,23 @@ export function jsonBody(context: Context): Promise<unknown> {
 }
 
 export function limitRate(requestsPerMinute: number): MiddlewareHandler<Env> {
+  return limitRateBy(requestsPerMinute, "person", (context) => context.var.identity.subject);
+}
+
+/** A request whose key is null is not counted. */
+export function limitRateBy(
+  requestsPerMinute: number,
+  unit: "person" | "address",
+  keyOf: (context: Context<Env>) => string | null,
+): MiddlewareHandler<Env> {
   const limiter = new RateLimiterMemory({ points: requestsPerMinute, duration: 60 });
   return async (context, next) => {
-    const { subject } = context.var.identity;
+    const key = keyOf(context);
     try {
-      if (subject !== null) await limiter.consume(subject);
+      if (key !== null) await limiter.consume(key);
     } catch (refusal) {
       if (!(refusal instanceof RateLimiterRes)) throw refusal;
-      const message = `The limit is ${requestsPerMinute} requests a minute for each person.`;
+      const message = `The limit is ${requestsPerMinute} requests a minute for each ${unit}.`;
       return refuse(context, 429, message, Math.ceil(refusal.msBeforeNext / 1000) || 1);
     }
     return next();

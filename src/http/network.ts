@@ -5,7 +5,7 @@ import {
   localhostAllowedHostnames,
   originValidationResponse,
 } from "@modelcontextprotocol/server";
-import type { MiddlewareHandler } from "hono";
+import type { Context, MiddlewareHandler } from "hono";
 import type { Config } from "../config/config.js";
 import { type Env, refuse } from "./context.js";
 
@@ -21,29 +21,35 @@ function ranges(entries: string[]): (address: string) => boolean {
 }
 
 export function isLoopback(host: string): boolean {
-  return host === "localhost" || ranges(["127.0.0.0/8", "::1"])(host);
+  return ["localhost", "[::1]"].includes(host) || ranges(["127.0.0.0/8", "::1"])(host);
 }
 
 export function inUrl(host: string): string {
   return isIPv6(host) ? `[${host}]` : host;
 }
 
-export function allowIps({ allowedIps, trustedProxies }: Config["http"]): MiddlewareHandler<Env> {
-  const isAllowed = allowedIps && ranges(allowedIps);
+export function clientAddress({
+  trustedProxies,
+}: Config["http"]): (context: Context<Env>) => string {
   const isProxy = ranges(trustedProxies);
-  return async (context, next) => {
-    if (!isAllowed) return next();
+  return (context) => {
     // Each proxy appends its peer, so only the hops after the last stranger can be believed.
     const forwarded = context.req.header("x-forwarded-for")?.split(",") ?? [];
     const hops = [
       ...forwarded.map((hop) => hop.trim()),
       context.env.incoming.socket.remoteAddress ?? "",
     ];
-    const client = hops.findLast((hop) => !isProxy(hop)) ?? hops[0] ?? "";
-    return isAllowed(client)
+    return hops.findLast((hop) => !isProxy(hop)) ?? hops[0] ?? "";
+  };
+}
+
+export function allowIps(http: Config["http"]): MiddlewareHandler<Env> {
+  const isAllowed = http.allowedIps && ranges(http.allowedIps);
+  const addressOf = clientAddress(http);
+  return async (context, next) =>
+    !isAllowed || isAllowed(addressOf(context))
       ? next()
       : refuse(context, 403, "This address is not in http.allowedIps.");
-  };
 }
 
 /** Stops another site's page from reaching this server through a visitor's browser. */

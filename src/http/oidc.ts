@@ -1,9 +1,8 @@
 import { createRemoteJWKSet, customFetch, errors, type JWTPayload, jwtVerify } from "jose";
-import type { Config } from "../config/config.js";
+import type { OidcSettings } from "../config/oidc-schema.js";
 import { KbError, messageOf } from "../core/errors.js";
 import { proxiedFetch } from "../kit/http.js";
-
-export type OidcSettings = NonNullable<Config["http"]["oidc"]>;
+import { SignInError } from "./claims.js";
 
 interface Discovery {
   issuer: string;
@@ -12,12 +11,18 @@ interface Discovery {
   token_endpoint: string;
 }
 
+interface TokenReply {
+  access_token?: string;
+  error?: string;
+  error_description?: string;
+}
+
 const TIMEOUT_MS = 5000;
 const CLOCK_TOLERANCE_SECONDS = 5;
 /** These say that the provider is at fault, not the token. */
 const OUTAGES = ["ERR_JOSE_GENERIC", "ERR_JWKS_TIMEOUT", "ERR_JWKS_INVALID"];
 
-/** An OpenID Connect provider, asked only when first needed so that its outage stops no start. */
+/** A provider whose own access tokens are accepted. Its outage stops no start. */
 export class OidcProvider {
   readonly settings: OidcSettings;
   #discovery: Promise<Discovery> | undefined;
@@ -37,8 +42,8 @@ export class OidcProvider {
     return this.#discovery;
   }
 
-  /** The claims of a valid access token, or why it is not one. Throws if the provider is down. */
-  async verify(token: string): Promise<JWTPayload | string> {
+  /** The claims of an access token. Throws `SignInError` unless the fault is the provider's. */
+  async verify(token: string): Promise<JWTPayload> {
     const { issuer, audience, jwksUrl } = this.settings;
     const url = new URL(jwksUrl ?? (await this.discover()).jwks_uri);
     this.#keys ??= createRemoteJWKSet(url, {
@@ -54,13 +59,15 @@ export class OidcProvider {
       });
       return payload;
     } catch (error) {
-      if (error instanceof errors.JOSEError && !OUTAGES.includes(error.code)) return error.message;
+      if (error instanceof errors.JOSEError && !OUTAGES.includes(error.code)) {
+        throw new SignInError(`The token is not valid: ${error.message}.`);
+      }
       throw new KbError(`Cannot fetch the OIDC provider's keys: ${messageOf(error)}`);
     }
   }
 
   /** Redeems the web page's code, so that the page itself talks to this server only. */
-  async redeem(fields: Record<string, string>): Promise<string | undefined> {
+  async redeem(fields: Record<string, string>): Promise<TokenReply> {
     const response = await proxiedFetch((await this.discover()).token_endpoint, {
       method: "POST",
       headers: { "content-type": "application/x-www-form-urlencoded" },
@@ -68,7 +75,7 @@ export class OidcProvider {
       signal: AbortSignal.timeout(TIMEOUT_MS),
       redirect: "manual",
     });
-    return ((await response.json()) as { access_token?: string }).access_token;
+    return (await response.json()) as TokenReply;
   }
 
   async #fetchDiscovery(): Promise<Discovery> {

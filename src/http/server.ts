@@ -32,9 +32,10 @@ export async function serveHttp(
     throw new UsageError("--as has no meaning where callers sign in. Leave it out.");
   }
   const createApp = appFactory(options);
-  let app = await createApp(config);
+  // Sign-in needs the server's address, whose port may be known only once it listens.
+  let app: ReturnType<typeof createApp>;
   const server = serve({
-    fetch: (request, bindings) => app.fetch(request, bindings),
+    fetch: async (request, bindings) => (await app).fetch(request, bindings),
     hostname: host,
     port,
     overrideGlobalObjects: false,
@@ -50,12 +51,19 @@ export async function serveHttp(
     throw new KbError(`Cannot listen on ${inUrl(host)}:${port}: ${cause}. Choose another address.`);
   });
 
+  const url = `http://${inUrl(host)}:${(server.address() as AddressInfo).port}`;
+  app = createApp(config, url);
+  await app.catch((error) => {
+    server.close();
+    throw error;
+  });
+
   return {
-    url: `http://${inUrl(host)}:${(server.address() as AddressInfo).port}`,
+    url,
     async reconfigure(edited: Config): Promise<void> {
       const next = { ...edited, wasProtected };
       checkExposure(next, host);
-      app = await createApp(next);
+      app = Promise.resolve(await createApp(next, url));
       server.requestTimeout = Math.ceil(next.http.timeoutSeconds * 1000);
       if (wasProtected && !hasAuthentication(edited)) log.warn({}, NOBODY_LEFT);
       wasProtected = hasAuthentication(next);

@@ -5,22 +5,23 @@ import { parseRequest } from "../core/requests.js";
 import { baseUrl, hasAuthentication } from "./auth.js";
 import { type Env, refuse } from "./context.js";
 import { jsonBody } from "./limits.js";
-import type { OidcProvider } from "./oidc.js";
+import type { Providers } from "./providers.js";
 
 const redemption = z.object({ code: z.string(), code_verifier: z.string() });
 
 /** What a caller needs before it has a token: MCP clients' metadata, and the web page's sign-in. */
-export function signInRoutes(config: Config, provider: OidcProvider | undefined): Hono<Env> {
+export function signInRoutes(config: Config, { provider, sso }: Providers): Hono<Env> {
   const routes = new Hono<Env>();
   routes.get("/api/sign-in", (context) =>
     context.json({
       required: hasAuthentication(config),
       provider: provider?.settings.clientId !== undefined,
+      ...(sso && { session: true }),
     }),
   );
   if (!provider) return routes;
 
-  const { issuer, audience, scopes, clientId } = provider.settings;
+  const { issuer, audience = "", scopes = ["openid", "email"], clientId } = provider.settings;
   routes.get("/.well-known/oauth-protected-resource/*", (context) =>
     context.json({
       resource: new URL("mcp", baseUrl(config, context)).href,
@@ -54,10 +55,10 @@ export function signInRoutes(config: Config, provider: OidcProvider | undefined)
   });
   routes.post("/api/sign-in/finish", async (context) => {
     const grant = parseRequest(redemption, await jsonBody(context));
-    const token = await provider.redeem({ ...client(baseUrl(config, context)), ...grant });
-    return token
-      ? context.json({ token })
-      : refuse(context, 401, "The provider refused the sign-in.");
+    const reply = await provider.redeem({ ...client(baseUrl(config, context)), ...grant });
+    if (reply.access_token) return context.json({ token: reply.access_token });
+    const reason = reply.error_description ?? reply.error;
+    return refuse(context, 401, `The provider refused the sign-in: ${reason}`);
   });
   return routes;
 }

@@ -1,6 +1,7 @@
 import type { Reader } from "../core/access.js";
 import { BusyError, KbError, NotFoundError, UsageError } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
+import { type Note, type Notes, withNotes } from "../core/results.js";
 import type { CallOptions, Searcher } from "../service/searcher.js";
 
 /** One use of the knowledge base, as the audit log and the metrics see it. */
@@ -27,6 +28,8 @@ export interface Caller {
   log: Logger;
   /** A remote caller is not told of faults that name this machine's paths. */
   isRemote?: boolean;
+  /** Added to every result that has notes. */
+  notes?: Note[];
   /** Aborts when the caller has gone. */
   signal?: AbortSignal;
   /** Runs work within the limits of a shared server. */
@@ -71,7 +74,8 @@ export async function onBehalfOf<Result>(
       : (found.passages ?? found.documents ?? found.results ?? [found]);
     const documents = [...new Set(named.flatMap((one: Returned) => one.document ?? one.id ?? []))];
     record(status === "not_found" ? status : "ok", documents);
-    return result;
+    const hasNotes = "notes" in found;
+    return hasNotes ? withNotes(result as Result & Notes, caller.notes ?? []) : result;
   } catch (error) {
     if (signal.aborted) {
       record("cancelled");

@@ -5,7 +5,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { decodeJwt, SignJWT, UnsecuredJWT } from "jose";
 import { beforeAll, expect, test } from "vitest";
-import { call, openSynced, project, serveHttp } from "../support/kb.js";
+import { call, eventually, openSynced, project, serveHttp } from "../support/kb.js";
 import { freePort } from "../support/loopback.js";
 import { startProvider } from "../support/oidc.js";
 
@@ -61,6 +61,16 @@ test("a token is refused unless its issuer, audience, expiry, key and email are 
   };
   for (const [fault, token] of Object.entries(bad))
     expect([fault, await status(token)]).toEqual([fault, 401]);
+});
+
+test("an unverified email can be allowed, and group overage is reported", async () => {
+  const oidc = { issuer: provider.issuer, audience, allowUnverifiedEmail: true };
+  place.configure({ http: { oidc } });
+  const unverified = await provider.token("unverified", audience);
+  await eventually(async () => (await server.get("/api/status", unverified)).status).toBe(200);
+
+  const status = await server.get("/api/status", await provider.token("overage", audience));
+  expect((await status.json()).notes).toEqual([expect.stringContaining("group overage")]);
 });
 
 test("a provider that is down is told apart from a bad token", async () => {

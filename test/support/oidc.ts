@@ -12,6 +12,7 @@ const PEOPLE = {
   ada: { email: "Ada@example.com", groups: ["board"] },
   bob: { email: "bob@example.com", groups: [] },
   unverified: { email: "ada@example.com", email_verified: false },
+  overage: { email: "ada@example.com", _claim_names: { groups: "src1" } },
   nameless: { groups: ["board"] },
 };
 

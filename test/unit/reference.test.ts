@@ -18,7 +18,7 @@ test("the JSON Schema accepts the manual's examples, and refuses mistakes", () =
   const connectors = ["markdown", "confluence", "github-wiki", "notion"].map(
     (name) => `connectors/${name}`,
   );
-  const pages = [...connectors, "access", "server", "search", "operating", "plugins"];
+  const pages = [...connectors, "access", "server", "sign-in", "search", "operating", "plugins"];
   const text = [read("README.md"), ...pages.map((page) => read(`docs/${page}.md`))].join("\n");
   const examples = [
     ...text.matchAll(/```yaml\n((?:sources|users|http|store|answer|embedding):.*?)```/gs),

@@ -1,0 +1,59 @@
+import type { OidcSettings } from "../config/oidc-schema.js";
+import { foldName } from "../core/access.js";
+import { KbError } from "../core/errors.js";
+
+export type Claims = Record<string, unknown>;
+
+/** Why someone is not let in. The message is shown to them. */
+export class SignInError extends KbError {
+  override name = "SignInError";
+}
+
+export interface Person {
+  name: string;
+  groups: string[];
+  /** The provider left their groups out, because there are too many. */
+  hasGroupOverage: boolean;
+}
+
+export const GROUP_OVERAGE =
+  "The sign-in provider left out this person's groups because there are too many (group overage), " +
+  "so pages that are restricted to those groups are hidden. In Entra ID, an administrator can " +
+  "send only the groups that are assigned to the application.";
+
+/** Who the provider's claims describe. Throws if they may not sign in. */
+export function personOf(claims: Claims, settings: OidcSettings): Person {
+  const { emailClaim, groupsClaim, allowUnverifiedEmail } = settings;
+  const name = claims[emailClaim];
+  if (typeof name !== "string" || name === "") {
+    throw new SignInError(
+      `The provider sent no ${emailClaim} claim. Give the account an email address, ` +
+        "or name another claim in http.oidc.emailClaim.",
+    );
+  }
+  if (`${claims.email_verified}` === "false" && !allowUnverifiedEmail) {
+    throw new SignInError(
+      "The provider says that the email address is not verified. Verify it there. If people cannot " +
+        "set their own address, the operator can set http.oidc.allowUnverifiedEmail.",
+    );
+  }
+  checkDomain(name, claims, settings);
+  const groups = [claims[groupsClaim]].flat().filter((group) => typeof group === "string");
+  const elsewhere = (claims._claim_names as Claims | undefined)?.[groupsClaim];
+  const isLeftOut = Boolean(elsewhere) || `${claims.hasgroups}` === "true";
+  return { name, groups, hasGroupOverage: isLeftOut && groups.length === 0 };
+}
+
+function checkDomain(name: string, claims: Claims, { allowedDomains, issuer }: OidcSettings): void {
+  if (!allowedDomains) return;
+  const domain = foldName(name.includes("@") ? name.slice(name.lastIndexOf("@") + 1) : "");
+  if (!allowedDomains.map(foldName).includes(domain)) {
+    throw new SignInError(
+      "The account's email address is not in http.oidc.allowedDomains. Use your work account.",
+    );
+  }
+  // A personal Google account can be made with a work address, and outlives the job.
+  if (new URL(issuer).host === "accounts.google.com" && !claims.hd && domain !== "gmail.com") {
+    throw new SignInError("This is a personal Google account. Use your Google Workspace account.");
+  }
+}

@@ -1,0 +1,34 @@
+import { type Context, Hono, type MiddlewareHandler } from "hono";
+import type { Config } from "../../config/config.js";
+import type { Env } from "../context.js";
+import { limitBody, limitRateBy, MAX_BODY_BYTES } from "../limits.js";
+import { clientAddress } from "../network.js";
+import { browserRoutes, type SsoParts } from "./browser-routes.js";
+import { oauthRoutes } from "./oauth-routes.js";
+
+const REGISTRATIONS_PER_MINUTE = 60;
+
+export function ssoRoutes(sso: SsoParts, http: Config["http"]): Hono<Env> {
+  const { base } = sso.services;
+  const addressOf = clientAddress(http);
+  const limit = (most: number): MiddlewareHandler<Env> => limitRateBy(most, "address", addressOf);
+  const routes = new Hono<Env>();
+
+  // Anyone may call these, and each call writes a record.
+  routes.use("/oauth/register/*", limit(REGISTRATIONS_PER_MINUTE));
+  routes.use("/oauth/authorize/*", limit(http.requestsPerMinute));
+  routes.use("/auth/*", limit(http.requestsPerMinute), limitBody(MAX_BODY_BYTES));
+  if (!http.publicUrl) routes.get("/auth/sign-in", toOwnHost(base));
+
+  routes.route("/", oauthRoutes(sso.server, base));
+  routes.route("/auth", browserRoutes(sso));
+  return routes;
+}
+
+/** A cookie that is set for localhost would not come back with the provider's answer to 127.0.0.1. */
+function toOwnHost(base: URL): MiddlewareHandler {
+  return async (context: Context, next) => {
+    const { host, pathname, search } = new URL(context.req.url);
+    return host === base.host ? next() : context.redirect(new URL(pathname + search, base).href);
+  };
+}

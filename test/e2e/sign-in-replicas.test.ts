@@ -1,0 +1,85 @@
+import { pino } from "pino";
+import { beforeAll, expect, test, vi } from "vitest";
+import { configFromObject } from "../../src/config/config.js";
+import { serveHttp } from "../../src/http/server.js";
+import { Searcher } from "../../src/service/searcher.js";
+import { SHAPES, startIdentityProvider } from "../fakes/identity-provider.js";
+import { tempDir } from "../support/files.js";
+import { atEnd, bearer } from "../support/kb.js";
+import { listen } from "../support/loopback.js";
+import { beginSignIn, clientState, refresh, signIn, visitor } from "../support/sign-in.js";
+
+const DOCUMENT = "https://assistant.example/client.json";
+
+// The guard would refuse a loopback server, so the document is handed over in its place.
+vi.mock("../../src/http/sso/public-fetch.js", () => ({
+  fetchPublic: async () =>
+    Response.json({
+      client_id: DOCUMENT,
+      client_name: "A published assistant",
+      redirect_uris: ["http://127.0.0.1/callback"],
+      token_endpoint_auth_method: "none",
+      grant_types: ["authorization_code", "refresh_token"],
+    }),
+}));
+
+let provider;
+let url;
+let folder;
+
+async function replica(publicUrl = url) {
+  const http = { publicUrl, oidc: provider.oidc };
+  const config = await configFromObject({ http }, folder);
+  const log = pino({ level: "silent" });
+  const searcher = new Searcher(config, { log, readOnly: true });
+  const options = { searcher: () => searcher, log, host: "127.0.0.1", port: 0, readOnly: true };
+  const server = await serveHttp(config, options);
+  atEnd(() => searcher.close());
+  atEnd(server.close);
+  return server.url;
+}
+
+/** Two replicas that take turns, behind a proxy that serves them under /kb. */
+beforeAll(async () => {
+  const replicas: string[] = [];
+  const proxy = await listen(async (request) => {
+    const { pathname, search } = new URL(request.url);
+    if (!pathname.startsWith("/kb/")) return new Response("", { status: 404 });
+    const { method, headers } = request;
+    const body = method === "POST" ? await request.text() : undefined;
+    const target = replicas.reverse()[0] + pathname.slice("/kb".length) + search;
+    const reply = await fetch(target, { method, headers, body, redirect: "manual" });
+    return new Response(reply.body, reply);
+  });
+  atEnd(proxy.close);
+  url = `${proxy.url}/kb`;
+  folder = tempDir();
+  provider = await startIdentityProvider(SHAPES.okta, `${url}/auth/callback`);
+  atEnd(provider.close);
+  replicas.push(await replica(), await replica());
+});
+
+const status = async (base, { kept }) =>
+  (await fetch(`${base}/api/status`, { headers: bearer(kept.tokens.access_token) })).status;
+
+test("a client with a metadata document signs in across replicas, under a proxy's prefix", async () => {
+  const published = () => clientState({ clientMetadataUrl: DOCUMENT });
+  const consent = await visitor().open(await beginSignIn(url, published()));
+  expect(consent.text).toMatch(/A published assistant.*published by.*assistant\.example/s);
+
+  const state = await signIn(url, published());
+  expect(state.kept.client.client_id).toBe(DOCUMENT);
+  expect((await refresh(url, state)).status).toBe(200);
+  expect([await status(url, state), await status(url, state)]).toEqual([200, 200]);
+});
+
+test("a token is refused by a server with another address, though it shares the folder", async () => {
+  const state = await signIn(url);
+  expect(await status(await replica("https://other.example"), state)).toBe(401);
+});
+
+test("behind TLS, cookies are secure and bound to the host", async () => {
+  const other = await replica("https://other.example");
+  const { headers } = await visitor().send(`${other}/auth/sign-in`);
+  expect(headers.get("set-cookie")).toMatch(/^__Host-.*HttpOnly; Secure; SameSite=Lax/);
+});
