@@ -1,8 +1,10 @@
-// 32 MCP clients for some seconds, beside a sync. docs/benchmarks.md has the method.
+// One MCP client, then 32, then 32 beside a server's own sync. docs/benchmarks.md has the method.
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { loadConfig } from "../src/config/config.js";
 import { percentiles } from "../src/reports/evaluate.js";
+import { Store } from "../src/store/store.js";
 import {
   evalset,
   folderSource,
@@ -13,7 +15,7 @@ import {
 } from "./support/bench.js";
 import { awsDocs, scratch } from "./support/corpus.js";
 import { QUERIES } from "./support/latency.js";
-import { memoryOf, startKb, startServer } from "./support/processes.js";
+import { memoryOf, startServer } from "./support/processes.js";
 
 const CLIENTS = 32;
 const SECONDS = Number(process.argv[2] ?? 60);
@@ -39,25 +41,37 @@ const clients = await Promise.all(
   }),
 );
 
-let errors = 0;
-async function throughput(some: Client[], seconds: number) {
+async function load(some: Client[], seconds: number) {
   const until = Date.now() + seconds * 1000;
-  let calls = 0;
+  const times: number[] = [];
+  let [asked, errors, noted] = [0, 0, 0];
+  const search = async (client: Client) => {
+    const query = QUERIES[asked++ % QUERIES.length];
+    const result: any = await client
+      .callTool({ name: "search_knowledge", arguments: { query } })
+      .catch((error) => ({ isError: error }));
+    if (result.isError) console.error(++errors, result);
+    else if (/busy/i.test(result.structuredContent.notes.join())) noted++;
+  };
   const loop = async (client: Client) => {
-    while (Date.now() < until) {
-      const query = QUERIES[calls++ % QUERIES.length];
-      const result = await client
-        .callTool({ name: "search_knowledge", arguments: { query } })
-        .catch((error) => ({ isError: error }));
-      if (result.isError) console.error(++errors, result);
-    }
+    while (Date.now() < until) times.push(await timed(() => search(client)));
   };
   const elapsed = await timed(() => Promise.all(some.map(loop)));
-  return (calls * 1000) / elapsed;
+  const served = asked - errors;
+  return { rate: (served * 1000) / elapsed, errors, noted: noted / served, ...percentiles(times) };
 }
 
-await throughput(clients, 5);
-const alone = await throughput(clients.slice(0, 1), 20);
+async function hasVectorsToMake() {
+  const store = new Store(await loadConfig({ config: path }));
+  return store.read(async ({ state, snapshot }) => {
+    const pending = await (await snapshot?.scope(() => true))?.countPending();
+    return Boolean(pending) || !state.sources.get("more")?.syncedAt;
+  });
+}
+
+await load(clients, 5);
+const alone = await load(clients.slice(0, 1), 20);
+const together = await load(clients, 30);
 
 // From a thread of its own, or it would time the clients' event loop too.
 const probe = new Worker(new URL("support/health-probe.js", import.meta.url), {
@@ -68,21 +82,30 @@ await once(probe, "message");
 const health: number[] = [];
 probe.on("message", (ms) => health.push(ms));
 
-const sync = startKb(path, "sync");
+// A server's own sync yields to searches. One started with kb sync would not: see cpu-share.ts.
+const writer = await startServer(path);
 const memory: number[] = [];
 const sampling = setInterval(() => memory.push(memoryOf(server.child).tree), 5000);
-const together = await throughput(clients, SECONDS);
+const besideSync = await load(clients, SECONDS);
 clearInterval(sampling);
 await probe.terminate();
-if (sync.child.exitCode !== null) throw new Error("The sync ended before the load did.");
-await Promise.all([sync.stop(), server.stop()]);
+const wasSyncing = await hasVectorsToMake();
+await Promise.all([writer.stop(), server.stop()]);
+if (!wasSyncing) throw new Error("The sync ended before the load did.");
 
+const phases = { "1": alone, [CLIENTS]: together, [`${CLIENTS} and a sync`]: besideSync };
+printTable(
+  Object.entries(phases).map(([name, { rate, median, errors, noted }]) => ({
+    Clients: name,
+    "Searches a second": rate.toFixed(1),
+    "Times one client": (rate / alone.rate).toFixed(2),
+    "Median, ms": Math.round(median),
+    "Reranked less": `${Math.round(noted * 100)}%`,
+    Errors: errors,
+  })),
+);
 printTable([
   {
-    "One client, /s": alone.toFixed(1),
-    [`${CLIENTS} and a sync, /s`]: together.toFixed(1),
-    Ratio: together / alone,
-    Errors: errors,
     "/healthz p95, ms": percentiles(health).p95,
     "Slowest /healthz, ms": Math.round(Math.max(...health)),
     "MB, every 5 s": memory.join(" "),

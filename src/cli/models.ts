@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { loadConfig } from "../config/config.js";
 import { DEFAULT_EMBEDDER, DEFAULT_RERANKER } from "../config/model-schema.js";
 import { onnxFile } from "../models/converter/convert.js";
@@ -8,7 +9,7 @@ import { print, terminalLog } from "./terminal.js";
 
 export async function run(options: GlobalOptions, _action: "pull", names: string[]): Promise<void> {
   const log = terminalLog(options.logLevel);
-  const wanted = names.length > 0 ? names : await configuredModels(options);
+  const wanted = names.length > 0 ? names.map(nameOrFolder) : await configuredModels(options);
   if (wanted.length === 0) return print("kb.yaml uses no local model, so there is none to pull.");
   for (const name of wanted) {
     const model = await fetchModel(name, log);
@@ -17,6 +18,10 @@ export async function run(options: GlobalOptions, _action: "pull", names: string
     print(`${name}: ready in ${model.folder}, weights ${model.hash.slice(0, 12)}`);
   }
   print(`For a machine with no internet, copy ${modelCache()} there and set KB_MODEL_DIR to it.`);
+}
+
+function nameOrFolder(name: string): string {
+  return name.startsWith(".") || existsSync(name) ? resolve(name) : name;
 }
 
 /** With no configuration at all, as when an image is built, the defaults. */

@@ -1,4 +1,5 @@
 import { isAbsolute } from "node:path";
+import { KbError } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
 import type { EmbeddingChoice, EmbeddingProfile, Pooling } from "../core/recipe.js";
 import type { ScriptSupport } from "../core/scripts.js";
@@ -59,6 +60,11 @@ async function readFolder(choice: EmbeddingChoice, log: Logger): Promise<Detecte
   const trained = readModelFile<{ max_seq_length?: number }>(folder, "sentence_bert_config.json");
   const conventions = conventionsOf(name.replace(/@[^/]*$/, ""), config._name_or_path);
   const graph = weights.endsWith(".onnx") ? await describeOnnx(weights) : null;
+  if (graph?.outputs[0]?.name === "logits") {
+    throw new KbError(
+      `${name} gives scores, not vectors. Name an embedding model, or export this one for feature-extraction.`,
+    );
+  }
   const pooled = graph?.outputs.find((output) => output.name === POOLED_OUTPUT);
   const pooling: Pooling =
     choice.pooling ??

@@ -51,6 +51,10 @@ describe("pooling", () => {
     await expect(pooledId({ ...tiny, ...files })).rejects.toThrow(error);
   });
 
+  test("is not applied to a model that gives scores", async () => {
+    await expect(pooledId(tinyModel({ output: "logits" }))).rejects.toThrow(/scores, not vectors/);
+  });
+
   test("can be given in kb.yaml", async () => {
     expect(await pooledId({ ...tiny, [POOLING]: "{}" }, { pooling: "last" })).toBeCloseTo(LAST);
   });

@@ -16,7 +16,7 @@ export function defaultFile(name: string) {
  * The files of an ONNX model whose output is known: the token with id n becomes [n, constant].
  * Its weights are in a data file of their own, as those of large models are.
  */
-export function tinyModel({ constant = 100, irVersion = 8 } = {}) {
+export function tinyModel({ constant = 100, irVersion = 8, output = "last_hidden_state" } = {}) {
   const rows = Array.from({ length: VOCABULARY }, (_, id) => [id, constant]);
   const location = message([1, "location"], [2, "model.onnx_data"]);
   const table = message(
@@ -28,11 +28,11 @@ export function tinyModel({ constant = 100, irVersion = 8 } = {}) {
     [14, EXTERNAL],
   );
   const graph = message(
-    [1, message([1, "table"], [1, "input_ids"], [2, "last_hidden_state"], [4, "Gather"])],
+    [1, message([1, "table"], [1, "input_ids"], [2, output], [4, "Gather"])],
     [2, "tiny"],
     [5, table],
     [11, value("input_ids", INT64, [1, "tokens"])],
-    [12, value("last_hidden_state", FLOAT, [1, "tokens", 2])],
+    [12, value(output, FLOAT, [1, "tokens", 2])],
   );
   return {
     "config.json": JSON.stringify({ model_type: "modernbert", hidden_size: 2 }),
