@@ -68,7 +68,7 @@ function isField(text: string, { 0: line, 1: key, 2: rest = "", index }: RegExpE
   const isHeading = index > 0 && !above.trim() && key !== "readers";
   if (FENCE.test(above) || (FENCE.test(below) && !isHeading)) return true;
   const startsParagraph = /^(?:\s*|[\w-]+ ?[:=].*)$/.test(above.trim().split("\n").at(-1) ?? "");
-  const isNames = /^[^\s,]*[^\s,.](?:, ?\S+)*$/.test(value) || (!value && index === 0);
+  const isNames = /^[^\s,]*[^\s,.](?:, ?[^\s,]+)*$/.test(value) || (!value && index === 0);
   return (key === "readers" || index === 0) && startsParagraph && isNames;
 }
 

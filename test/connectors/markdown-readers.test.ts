@@ -157,6 +157,7 @@ describe("a slip publishes nothing", () => {
     ["a.md", `---\ntitle: Access\n---\nWrite \`${KEY}\` at the top.`],
     ["a.md", "---\ntitle: Screen readers\ntags: [readers]\nowner: group:hr\n---\nText."],
     ["a.md", "# Doors\n\nCard readers: one at each door.\n\nLeaders: user:ada\n"],
+    ["a.md", `readers: ${"a,".repeat(40)} and so on`],
     ["a.html", `<p>Write:</p><pre>---\n${KEY}\n---</pre>`],
   ])("%s with %j stays open", async (id, text) => {
     const { documents } = await open({ [id]: text });
