@@ -28,7 +28,7 @@ A command reads the file named by \`--config\`, or else by the variable \`KB_CON
 
 Remove a person's token and save the file, and that token is refused within two seconds. \`kb serve\` and \`kb sync --watch\` follow the file without a restart. Tokens, groups and narrower \`readers\` or \`folders\` hold at once. A new or changed source is synced, and new schedules are followed.
 
-If the file has a mistake, is empty or is missing, the last good settings stay in use. The log and the web page's status view name the mistake until it is mended. No edit opens a server that has asked people to sign in: without its last token, it refuses everyone.
+If the file has a mistake, is empty or is missing, the last good settings stay in use. The log and the web page's status view name the mistake until it is mended, and on stdio a note in each result does. No edit opens a server that has asked people to sign in: without its last token, it refuses everyone.
 
 A restart is still needed for a changed environment variable or plugin file, and on stdio for \`chatgpt\`.
 

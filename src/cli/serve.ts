@@ -5,6 +5,7 @@ import { LiveConfig } from "../config/live-config.js";
 import type { Part } from "../config/variables.js";
 import { messageOf, UsageError } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
+import type { Note } from "../core/results.js";
 import type { Caller } from "../mcp/caller.js";
 import type { Searcher } from "../service/searcher.js";
 import type { GlobalOptions } from "./options.js";
@@ -50,6 +51,12 @@ async function serveOnStdio(live: LiveConfig, options: Options): Promise<void> {
   const caller: Caller = {
     get reader() {
       return readerNamed(live.current, options.as);
+    },
+    // On stdio there is no status view, and few people read the log.
+    get notes(): Note[] {
+      const { refusedEdit } = live.current;
+      const text = `The latest edit of kb.yaml is not in use. ${refusedEdit}`;
+      return refusedEdit ? [{ kind: "operator", text }] : [];
     },
     async searcher() {
       const { liveSearcher } = await import("./live-searcher.js");

@@ -52,6 +52,13 @@ describe("a server on HTTP", () => {
     await eventually(() => canRead("open.md", BOB)).toBe(false);
     expect(await canRead("open.md", ADA)).toBe(true);
 
+    place.configure({ sources: { docs: { ...docs, folders: { hr: ["group:board"] } } } });
+    await eventually(() => canRead("open.md", BOB)).toBe(true);
+    expect([await canRead("hr/pay.md", ADA), await canRead("hr/pay.md", BOB)]).toEqual([
+      true,
+      false,
+    ]);
+
     place.configure({ users: { ada } });
     await eventually(() => status(BOB)).toBe(401);
     expect(await status(ADA)).toBe(200);
@@ -99,7 +106,7 @@ describe("a server on HTTP", () => {
   });
 });
 
-test("a server on stdio follows groups and sources", async () => {
+test("a server on stdio follows groups and sources, and tells of a broken file", async () => {
   place.configure();
   const client = new Client({ name: "test", version: "1" });
   const args = [KB, "serve", "--read-only", "--as", "ada", "--config", place.config];
@@ -113,6 +120,11 @@ test("a server on stdio follows groups and sources", async () => {
   expect(await counts()).toEqual([3]);
   place.configure({ users: {} });
   await eventually(counts).toEqual([2]);
+
+  writeFileSync(place.config, "users: [\n");
+  await eventually(async () => (await call(client, "list_sources")).readable).toMatch(/line \d+/);
+  place.configure({ sources: {} });
+  await eventually(counts).toEqual([]);
   await client.close();
 });
 
