@@ -7,6 +7,8 @@ RUN npm ci --ignore-scripts --omit=dev && mv node_modules /runtime_modules \
 COPY tsconfig.json ./
 COPY src src
 COPY connectors connectors
+COPY web web
+COPY scripts/build-web.js scripts/
 RUN npm run build
 
 FROM node:22-bookworm-slim
@@ -18,7 +20,6 @@ WORKDIR /opt/kb-mcp
 COPY --from=build /runtime_modules node_modules
 COPY --from=build /src/dist dist
 COPY package.json ./
-COPY web web
 RUN chmod +x dist/src/cli/kb.js \
  && ln -s /opt/kb-mcp/dist/src/cli/kb.js /usr/local/bin/kb \
  && install -d -o node /data

@@ -1,18 +1,20 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
-import { dirname, extname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { Hono } from "hono";
+import { compress } from "hono/compress";
 import { etag } from "hono/etag";
 import { secureHeaders } from "hono/secure-headers";
 
-const TYPES: Record<string, string> = {
-  ".html": "text/html; charset=utf-8",
-  ".css": "text/css; charset=utf-8",
-  ".js": "text/javascript; charset=utf-8",
-  ".svg": "image/svg+xml",
+/** What scripts/build-web.js makes, with each file's media type. */
+const FILES = {
+  "index.html": "text/html; charset=utf-8",
+  "style.css": "text/css; charset=utf-8",
+  "app.js": "text/javascript; charset=utf-8",
+  "icon.svg": "image/svg+xml",
 };
 
-/** No inline code, no other host, and no way for a string to become markup. */
+/** No inline code, no other host, and no markup from a string except through the sanitiser. */
 export const securityHeaders = secureHeaders({
   contentSecurityPolicy: {
     defaultSrc: ["'none'"],
@@ -24,6 +26,7 @@ export const securityHeaders = secureHeaders({
     formAction: ["'self'"],
     frameAncestors: ["'none'"],
     requireTrustedTypesFor: ["'script'"],
+    trustedTypes: ["dompurify"],
   },
   // That is for whoever ends TLS to decide.
   strictTransportSecurity: false,
@@ -33,20 +36,14 @@ export const securityHeaders = secureHeaders({
 /** The page's own files. They hold no data, so they need no sign-in. */
 export function pageRoutes(): Hono {
   const { resolve } = createRequire(import.meta.url);
-  const folder = join(dirname(resolve("kb-mcp/package.json")), "web");
-  const parser = join(
-    dirname(resolve("markdown-it/package.json")),
-    "dist/browser/markdown-it.esm.min.mjs",
-  );
-  const files = new Map(readdirSync(folder).map((name) => [name, join(folder, name)]));
-  files.set("markdown-it.js", parser);
-
+  const folder = join(dirname(resolve("kb-mcp/package.json")), "dist/web");
   const routes = new Hono();
-  for (const [name, path] of files) {
-    const content = readFileSync(path, "utf8");
-    const headers = { "content-type": TYPES[extname(name)] ?? "", "cache-control": "no-cache" };
+  for (const [name, type] of Object.entries(FILES)) {
+    const headers = { "content-type": type, "cache-control": "no-cache" };
     const route = name === "index.html" ? "/" : `/assets/${name}`;
-    routes.get(route, etag(), (context) => context.body(content, 200, headers));
+    routes.get(route, compress(), etag(), async (context) =>
+      context.body(await readFile(join(folder, name), "utf8"), 200, headers),
+    );
   }
   return routes;
 }

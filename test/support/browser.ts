@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { chromium } from "playwright-core";
+import puppeteer from "puppeteer-core";
 
 export const CHROMIUM = [
   process.env.KB_CHROMIUM,
@@ -13,5 +14,19 @@ export function launchChromium() {
     executablePath: CHROMIUM,
     chromiumSandbox: process.getuid?.() !== 0,
     args: ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  });
+}
+
+export const FIREFOX = [process.env.KB_FIREFOX, "/usr/bin/firefox-esr"].find(
+  (path) => path && existsSync(path),
+);
+
+/** Over WebDriver BiDi, since Playwright needs a patched build. It too can look up no name. */
+export function launchFirefox() {
+  return puppeteer.launch({
+    browser: "firefox",
+    executablePath: FIREFOX,
+    timeout: 90_000,
+    extraPrefsFirefox: { "network.proxy.type": 0, "network.dns.disabled": true },
   });
 }

@@ -1,0 +1,170 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import fc from "fast-check";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { plainText } from "../../src/text/plain-text.js";
+import { findQuote, fingerprint } from "../../web/markdown/fingerprint.js";
+import { CHROMIUM, launchChromium } from "../support/browser.js";
+import { listen } from "../support/loopback.js";
+import { hasShared, shared } from "../support/shared.js";
+
+/** Of each shared set. KB_PAGES=10000 reads them all. */
+const PAGES = Number(process.env.KB_PAGES ?? 25);
+
+test("a quote is found again wherever an edit moves it, and not once it is changed", () => {
+  const lines = fc.array(fc.stringMatching(/^[a-z ]{0,30}$/));
+  const property = fc.property(lines, lines, (above, below) => {
+    const page = (days) => [...above, "Leave is", `  ${days} days.`, ...below].join("\n");
+    const print = fingerprint("Leave is 27 days.");
+    expect(findQuote(page(27), print, 1)).toEqual([above.length + 1, above.length + 2]);
+    expect(findQuote(page(28), print, 1)).toBeUndefined();
+  });
+  fc.assert(property, { seed: 16 });
+});
+
+describe.skipIf(!CHROMIUM)("Markdown, as Chromium draws it", () => {
+  let browser;
+  let site;
+  let page;
+  beforeAll(async () => {
+    const entryPoints = [join(import.meta.dirname, "reader-harness.tsx")];
+    const jsx = { jsx: "automatic", jsxImportSource: "preact" } as const;
+    const bundled = await build({ entryPoints, bundle: true, write: false, ...jsx });
+    site = await listen(() => new Response("", { headers: { "content-type": "text/html" } }));
+    browser = await launchChromium();
+    page = await browser.newPage();
+    await page.goto(site.url);
+    await page.evaluate(bundled.outputFiles[0]!.text);
+  });
+  afterAll(() => Promise.all([browser.close(), site.close()]));
+
+  const draw = (text, facts = {}) =>
+    page.evaluate(([text, facts]) => window.drawPage(text, facts), [text, facts]);
+  const drawPassage = (passage) => page.evaluate((one) => window.drawPassage(one), passage);
+  const texts = (selector) => page.locator(`.markdown ${selector}`).allTextContents();
+  const hrefs = () =>
+    page.locator(".markdown a").evaluateAll((all) => all.map((a) => a.getAttribute("href")));
+
+  test("a passage that starts inside a code block or a table is drawn as one", async () => {
+    const code = "# not a heading\ncp build/__init__.py dist/\nrm *.tmp *.bak <dir> &amp;";
+    await drawPassage({ context: "```sh", text: `${code}\n\`\`\`\n\nThen *rest*.` });
+    expect([await texts("pre"), await texts("em")]).toEqual([[code], ["rest"]]);
+    await drawPassage({ context: "| Stage | Limit |", text: "| Build | 20 |" });
+    expect(await texts(":is(th, td)")).toEqual(["Stage", "Limit", "Build", "20"]);
+    await drawPassage({ text: "<tr><td>Build</td><td>20</td></tr>\n</table>" });
+    expect(await texts("td")).toEqual(["Build", "20"]);
+  });
+
+  test.each([
+    ["Run zorbctl restore <table-name> now.", "Run zorbctl restore <table-name> now."],
+    ["<table-name>\nis *yours*.", "<table-name> is yours."],
+    ["Use List<String> and <label> or <source>.", "Use List<String> and <label> or <source>."],
+    ["<br>\nThe *next* line stays.", "The next line stays."],
+    ["Shown <!-- not this --> {% if x %}too{% endif %}.", "Shown too."],
+    ["`<!-- code -->` and `{% if x %}`", "<!-- code --> and {% if x %}"],
+    ["| A |\n| - |\n| b | *c* |", "A b c"],
+    ["See README.md and [[No such page]].", "See README.md and [[No such page]]."],
+  ])("%j reads %j", async (markdown, shown) => {
+    expect((await draw(markdown)).replace(/\s+/g, " ").trim()).toBe(shown);
+  });
+
+  test("HTML tables, superscripts, tasks, footnotes and alerts keep their form", async () => {
+    await draw(
+      [
+        "<table><tr><th>R&amp;D</th></tr>\n<tr><td>10<sup>6</sup></td></tr></table>",
+        "- [x] Packed\n- [ ] Sent",
+        "Mostly[^why].\n\n[^why]: It rains.",
+        "> [!WARNING]\n> Hot.",
+        '!!! note "Mind"\n    The gap.',
+        ":::tip\nSit down.\n:::",
+      ].join("\n\n"),
+    );
+    expect([await texts("th"), await texts("td sup")]).toEqual([["R&D"], ["6"]]);
+    const boxes = page.getByRole("checkbox");
+    expect(await boxes.evaluateAll((all) => all.map((box) => box.checked))).toEqual([true, false]);
+    expect([await hrefs(), await texts("#user-content-fn-why p")]).toEqual([
+      ["?document=docs%3Apage.md#fn-why"],
+      ["It rains."],
+    ]);
+    expect(await texts(".alert p")).toEqual([
+      "Warning",
+      "Hot.",
+      "Mind",
+      "The gap.",
+      "Tip",
+      "Sit down.",
+    ]);
+  });
+
+  test("a picture is a placeholder that links to it, or else to its page", async () => {
+    await draw(
+      '![Racks](img/racks.png) ![Logo](data:image/png;base64,AAAA) {{< figure src="/a.png" >}}',
+    );
+    expect(await texts(".picture")).toEqual(["Picture: Racks ↗", "Picture: Logo ↗", "Picture ↗"]);
+    expect(await hrefs()).toEqual([
+      "https://wiki.example/ops/img/racks.png",
+      "https://wiki.example/ops/page",
+      "https://wiki.example/a.png",
+    ]);
+  });
+
+  test("links to known pages stay in the reader, and others lead out", async () => {
+    const links = [{ document: "docs:b c.md", title: "B", targets: ["b c.md#top", "[[B]]"] }];
+    await draw("[1](b%20c.md#top) [[B|2]] [3](other.pdf) https://example.com/x", { links });
+    expect(await hrefs()).toEqual([
+      "?document=docs%3Ab+c.md#top",
+      "?document=docs%3Ab+c.md",
+      "https://wiki.example/ops/other.pdf",
+      "https://example.com/x",
+    ]);
+  });
+
+  /** The index's own text is the measure: the reader shares only its rule on what is hidden. */
+  test.skipIf(!hasShared)(
+    "every visible word of the shared sets' pages is in the reader",
+    async () => {
+      // Laying the pages out would take most of the time.
+      await page.evaluate("document.body.hidden = true");
+      const lost = [];
+      let read = 0;
+      for (const set of readdirSync(shared("evalsets"))) {
+        const folder = shared("evalsets", set, "docs");
+        const names = readdirSync(folder, { recursive: true }).filter((name) => /\.md/.test(name));
+        const some = fc.shuffledSubarray(names.sort(), {
+          minLength: Math.min(PAGES, names.length),
+        });
+        for (const name of fc.sample(some, { seed: 16, numRuns: 1 })[0].slice(0, PAGES)) {
+          const markdown = readFileSync(join(folder, name), "utf8").replace(
+            /^---\n.*?\n---\n/s,
+            "",
+          );
+          const words = missingWords(markdown, await draw(markdown));
+          if (words.length > 0) lost.push(`${set}/${name}: ${words.slice(0, 8).join(" ")}`);
+          read++;
+        }
+      }
+      expect(lost).toEqual([]);
+      expect(read).toBeGreaterThanOrEqual(25);
+    },
+    600_000,
+  );
+});
+
+/** Those that are shown fewer times than they are written. A list's numbers are drawn, and are not text. */
+function missingWords(markdown: string, shown: string) {
+  // A picture's name is set apart from the word before it.
+  const written = plainText(markdown.replaceAll("![", " !["));
+  const words =
+    written
+      .replace(/^(\d+[.)]( |$))+/gm, "")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  const text = shown.toLowerCase();
+  const next = new Map();
+  return words.filter((word) => {
+    const at = text.indexOf(word, next.get(word) ?? 0);
+    next.set(word, at < 0 ? text.length : at + word.length);
+    return at < 0;
+  });
+}

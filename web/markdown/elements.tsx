@@ -1,0 +1,48 @@
+import type { ComponentChildren } from "preact";
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { OutsideLink } from "../parts/small.js";
+import { outsideAddress } from "../state/address.js";
+import { PageContext } from "./links.js";
+
+interface PictureProps {
+  src: string | null;
+  alt: string | null;
+  kind: string | null;
+  isInLink: boolean;
+}
+
+/** Never the picture itself: fetching it would tell its host who reads what. */
+export function Picture({ src, alt, kind, isInLink }: PictureProps) {
+  const { url } = useContext(PageContext);
+  const href = (src && outsideAddress(src, url)) || outsideAddress(url ?? "");
+  const name = alt?.trim() || (href || src?.startsWith("data:") ? "" : src);
+  const label = `${kind ?? "Picture"}${name ? `: ${name}` : ""}`;
+  if (!href || isInLink) return <span class="picture">{label}</span>;
+  return (
+    <OutsideLink class="picture" href={href}>
+      {label} ↗
+    </OutsideLink>
+  );
+}
+
+/** Says so when it is too wide, since phones show no scroll bar. */
+export function ScrollingTable({ children }: { children: ComponentChildren }) {
+  const box = useRef<HTMLDivElement>(null);
+  const [scrolls, setScrolls] = useState(false);
+  useLayoutEffect(() => {
+    const element = box.current as HTMLDivElement;
+    const observer = new ResizeObserver(() =>
+      setScrolls(element.scrollWidth > element.clientWidth),
+    );
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  return (
+    <div class="table">
+      {scrolls && <small class="scroll-hint">Scroll sideways for more →</small>}
+      <div ref={box} class={scrolls ? "scrolls" : undefined} tabIndex={scrolls ? 0 : undefined}>
+        {children}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,54 @@
+import { useEffect, useState } from "preact/hooks";
+import type { Section } from "../markdown/outline.js";
+import { ID_PREFIX } from "../markdown/sanitise.js";
+
+const LEVELS_SHOWN = 3;
+/** As in layout.css: from here on it stands beside the text. */
+const WIDE = "(min-width: 78rem)";
+
+export function Outline({ sections }: { sections: Section[] }) {
+  const levels = [...new Set(sections.map(({ level }) => level))].sort().slice(0, LEVELS_SHOWN);
+  const shown = sections.filter(({ level }) => levels.includes(level));
+  const current = useCurrentSection(sections);
+  const [isWide] = useState(() => matchMedia(WIDE).matches);
+  if (shown.length === 0) return null;
+  return (
+    <nav class="outline" aria-label="On this page">
+      <details open={isWide}>
+        <summary>On this page</summary>
+        <ul>
+          {shown.map(({ heading, level, anchor }) => (
+            <li key={anchor} data-depth={levels.indexOf(level)}>
+              <a
+                href={`#${encodeURIComponent(anchor)}`}
+                aria-current={anchor === current ? "location" : undefined}
+              >
+                {heading}
+              </a>
+            </li>
+          ))}
+        </ul>
+      </details>
+    </nav>
+  );
+}
+
+/** The anchor of the heading that last came into the top of the window. */
+function useCurrentSection(sections: Section[]): string | undefined {
+  const [current, setCurrent] = useState<string>();
+  useEffect(() => {
+    const observer = new IntersectionObserver(
+      (entries) => {
+        const seen = entries.find(({ isIntersecting }) => isIntersecting);
+        if (seen) setCurrent(seen.target.id.slice(ID_PREFIX.length));
+      },
+      { rootMargin: "0px 0px -70% 0px" },
+    );
+    for (const { anchor } of sections) {
+      const heading = document.getElementById(ID_PREFIX + anchor);
+      if (heading) observer.observe(heading);
+    }
+    return () => observer.disconnect();
+  }, [sections]);
+  return current;
+}

@@ -1,0 +1,61 @@
+import type { WholeDocument } from "../../src/navigation/read.js";
+import { dateOf, whenOf } from "../format.js";
+import { documentAddress } from "../state/address.js";
+import { route } from "../state/history.js";
+
+const OWNER = /^(owners?|maintainers?)(_\w+)?$/i;
+const TIMESTAMP = /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-][\d:]+)?$/;
+
+export function PageFacts({
+  page: { updated_at, author, properties = {} },
+}: {
+  page: WholeDocument;
+}) {
+  const all = Object.entries(properties).filter(([name]) => name !== "title");
+  const owner = all.find(([name]) => OWNER.test(name));
+  const others = all.filter((property) => property !== owner);
+  return (
+    <>
+      <p class="facts">
+        <span title={dateOf(updated_at)}>
+          Edited {whenOf(updated_at)}
+          {author && ` by ${author}`}
+        </span>
+        {owner && <span>Owner: {readable(owner[1])}</span>}
+      </p>
+      {others.length > 0 && (
+        <dl class="properties">
+          {others.map(([name, value]) => (
+            <div key={name}>
+              <dt>{name.replaceAll("_", " ")}</dt>
+              <dd>{readable(value)}</dd>
+            </div>
+          ))}
+        </dl>
+      )}
+    </>
+  );
+}
+
+function readable(value: string | string[]): string {
+  return [value]
+    .flat()
+    .map((one) => (TIMESTAMP.test(one) ? dateOf(one) : one))
+    .join(", ");
+}
+
+export function Backlinks({ page: { linked_from } }: { page: WholeDocument }) {
+  if (linked_from.length === 0) return null;
+  return (
+    <section class="backlinks">
+      <h2 class="label">Pages that link here</h2>
+      <ul>
+        {linked_from.map(({ document, title }) => (
+          <li key={document}>
+            <a href={documentAddress(document, route.value.query)}>{title}</a>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

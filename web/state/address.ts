@@ -1,0 +1,72 @@
+import type { Citation } from "../../src/core/passage.js";
+import { fingerprint } from "../markdown/fingerprint.js";
+
+type Parameters = Record<string, string | string[] | null | undefined>;
+
+const FILTERS = ["source", "under", "tag", "after"];
+
+/** An address within the page, without the parameters that are empty. */
+export function addressOf(parameters: Parameters): string {
+  const query = new URLSearchParams();
+  for (const [name, values] of Object.entries(parameters)) {
+    for (const value of [values].flat()) if (value) query.append(name, value);
+  }
+  return query.size > 0 ? `?${query}` : "./";
+}
+
+export function filtersIn(query: URLSearchParams): Parameters {
+  return Object.fromEntries(FILTERS.map((name) => [name, query.getAll(name)]));
+}
+
+export function hasFilters(query: URLSearchParams): boolean {
+  return FILTERS.some((name) => query.get(name));
+}
+
+/** The question and its filters. The reader's address keeps them, to lead back to the results. */
+export function searchIn(query: URLSearchParams): Parameters {
+  return query.get("q") ? { q: query.get("q"), ...filtersIn(query) } : {};
+}
+
+/** The filters, as the tools take them. */
+export function filterArguments(query: URLSearchParams): object {
+  const list = (name: string): string[] | undefined =>
+    query.get(name) ? query.getAll(name) : undefined;
+  return {
+    sources: list("source"),
+    tags: list("tag"),
+    under: query.get("under") || undefined,
+    updated_after: query.get("after") || undefined,
+  };
+}
+
+export function documentAddress(document: string, query?: URLSearchParams): string {
+  return addressOf({ ...(query && searchIn(query)), document });
+}
+
+export function quoteAddress(
+  { document, lines, quote }: Pick<Citation, "document" | "lines" | "quote">,
+  query: URLSearchParams,
+): string {
+  const place = { document, lines: lines.join("-"), quote: fingerprint(quote) };
+  return addressOf({ ...searchIn(query), ...place });
+}
+
+/** As the server names a folder: a slash in a title must not read as a step down. */
+export function folderName(source: string, path: string[]): string {
+  return `${source}:${path.map((name) => `${name.replaceAll("/", "%2F")}/`).join("")}`;
+}
+
+export function folderAddress(under: string): string {
+  return addressOf({ view: "browse", under });
+}
+
+/** Undefined unless it leads to the web or to a mailbox: a page's links are anyone's writing. */
+export function outsideAddress(href: string, base?: string): string | undefined {
+  const url = URL.parse(href) ?? URL.parse(href, base);
+  return url && /^(https?|mailto|tel):$/.test(url.protocol) ? url.href : undefined;
+}
+
+/** A stray % is kept as it is. */
+export function decoded(text: string): string {
+  return new URLSearchParams(`=${text.replace(/[+&]/g, encodeURIComponent)}`).get("") ?? text;
+}
