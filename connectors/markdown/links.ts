@@ -1,7 +1,7 @@
 import type { Properties } from "../../src/core/document.js";
 
 const HUGO_REF = /\{\{[<%] *(?:rel)?ref +(?:path=)?["`]([^"`\n]{1,500})["`]/g;
-const JEKYLL_LINK = /\{%-? *(link|post_url) +([^\s%]{1,500})/g;
+const JEKYLL_LINK = /\{%-? *(link|post_url) +([^\s%"']{1,500})/g;
 const WIKILINK = /\[\[[^[\]\n]{1,500}\]\]/g;
 
 /** Link targets that a site generator or an editor understands, and a Markdown parser does not. */

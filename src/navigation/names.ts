@@ -88,7 +88,11 @@ export class Names {
     // With a source, a path is whole: a page that is gone must not open its namesake elsewhere.
     const inSource = source ? firstFound(this.#called(rest), within(source)) : [];
     if (inSource.length > 0) return inSource;
-    return firstFound([...this.#called(name), this.#endingWith(name), this.#onAnyHost(name)]);
+    const [byId = [], byTitle = [], ...others] = this.#called(name);
+    const ending = this.#endingWith(name);
+    // `rfcs.md` means a file of that very name before it means `rfcs/README.md`.
+    const files = ending.filter(({ id }) => id.endsWith(`/${filePath(name)}`));
+    return firstFound([byId, byTitle, files, ...others, ending, this.#onAnyHost(name)]);
   }
 
   /** The pages of that id, title, path and alias, in this order. */
@@ -169,6 +173,8 @@ export class Names {
         // Site generators publish a.md as a/, and its links are written to work from there.
         (!posix.extname(path) && this.#byPath.get(pathKey(inFolder(pathKey(from.id))))) || [],
         this.#byAlias.get(pathKey(inFolder(folder))) ?? [],
+        // Template tags, and index pages published without a closing slash, start at the top.
+        (path.includes("/") && this.#byPath.get(pathKey(path))) || [],
       ],
       own,
     );
@@ -207,7 +213,7 @@ function within(source: string): (page: Page) => boolean {
 /** A path as an id would spell it, without the steps that lead up to it. */
 function filePath(name: string): string {
   return decoded(name)
-    .replaceAll("\\", "/")
+    .replace(/[\\/]+/g, "/")
     .replace(/^(\.{0,2}\/)+/, "");
 }
 

@@ -24,9 +24,11 @@ export function outlineOf({ markdown, anchors, frontMatterLines }: StoredDocumen
   const body = skipped > 0 ? markdown.split("\n").slice(skipped).join("\n") : markdown;
   const own = new Map(anchors.map(({ line, url }) => [line, fragmentOf(url)]));
   const slugger = new GithubSlugger();
-  return headingsOf(body).map(({ text, level, id, line: lineInBody }) => {
+  return headingsOf(body).flatMap(({ text, level, id, line: lineInBody }) => {
     const line = lineInBody + skipped;
     const slug = slugger.slug(text);
+    // A heading may be only a picture or a template's tag.
+    if (!text) return [];
     return { heading: text, level, line, anchor: id ?? (own.get(line) || slug) };
   });
 }

@@ -36,7 +36,9 @@ function renderFacts({ updated_at, author, path, tags, outdated }: ReadResult): 
   ].join(" · ");
 }
 
-function renderProperties({ properties }: ReadResult): string[] {
+function renderProperties({ properties, front_matter_lines }: ReadResult): string[] {
+  // The text begins with them.
+  if (front_matter_lines) return [];
   return Object.entries(properties).map(([key, value]) => `${key}: ${[value].flat().join(", ")}`);
 }
 

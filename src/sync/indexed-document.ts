@@ -6,7 +6,7 @@ import type { IndexedDocument, PassageRecord, StoredDocument, StoredEntry } from
 import { abbreviationsIn, definitionTerm } from "../text/abbreviations.js";
 import { type Chunk, chunk, type TokenBudget } from "../text/chunk.js";
 import { languageOf, languageTerms } from "../text/languages.js";
-import { aliasesIn, fileNameOf } from "../text/metadata.js";
+import { aliasesIn, fileNameOf, redirectsIn } from "../text/metadata.js";
 import { termsOf } from "../text/terms.js";
 
 /** A record that this version has no text, so that it is not fetched again. */
@@ -70,7 +70,7 @@ export function toIndexedDocument(
   return {
     ...stored,
     terms: [...nameTerms, ...terms].join(" "),
-    aliases,
+    aliases: [...aliases, ...redirectsIn(properties)],
     targets: [...new Set(targets)],
     passages,
   };

@@ -11,6 +11,11 @@ export function aliasesIn(properties: Properties): string[] {
   );
 }
 
+/** Old addresses that Jekyll's plugin redirects. Links still use them, and nobody searches by them. */
+export function redirectsIn(properties: Properties): string[] {
+  return [properties.redirect_from ?? []].flat();
+}
+
 /** What the last part of an id says, if the id is a path. `README` and `index` say nothing. */
 export function fileNameOf(id: string): string {
   const name = /([^/]+)\.[a-z]\w{0,7}$/i.exec(id.slice(-300))?.[1] ?? "";

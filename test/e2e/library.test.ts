@@ -1,12 +1,4 @@
-import { spawn } from "node:child_process";
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  symlinkSync,
-} from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as errors from "../../src/core/errors.js";
@@ -15,21 +7,11 @@ import * as kit from "../../src/kit/index.js";
 import { connectorContract } from "../../src/testing/index.js";
 import { tempDir } from "../support/files.js";
 import { HANDBOOK } from "../support/handbook.js";
-import { atEnd, documents, ENV, eventually, follow, ROOT } from "../support/kb.js";
+import { atEnd, documents, eventually, ROOT } from "../support/kb.js";
+import { examplesIn, runProgram } from "../support/manual.js";
 import { connectorOf } from "../support/pages.js";
 
 const { defineConnector, openKnowledgeBase, z } = library;
-
-const examplesIn = (page: string) =>
-  [...readFileSync(join(ROOT, page), "utf8").matchAll(/```js\n(.*?)```/gs)].map((one) => one[1]!);
-
-/** Runs a program in a folder that has the package installed. */
-function runProgram(files: Record<string, string>, ...args: string[]) {
-  const cwd = tempDir(files);
-  mkdirSync(join(cwd, "node_modules"));
-  symlinkSync(ROOT, join(cwd, "node_modules/kb-mcp"));
-  return follow(spawn(process.execPath, args, { cwd, env: ENV })).ended;
-}
 
 test("the manual's program answers, and ends by itself", async () => {
   const [program] = examplesIn("docs/library.md");

@@ -1,11 +1,10 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeFiles } from "../support/files.js";
-import { atEnd, kb, project, ROOT } from "../support/kb.js";
+import { atEnd, kb, project } from "../support/kb.js";
 import { listen } from "../support/loopback.js";
+import { examplesIn, runProgram } from "../support/manual.js";
 
-const EXAMPLE = /```js\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/plugins.md"), "utf8"))![1]!;
+const [EXAMPLE] = examplesIn("docs/plugins.md");
 
 test.each([
   ["./faq.mjs", { "faq.mjs": EXAMPLE }],
@@ -42,4 +41,37 @@ test.each([
   expect((await kb(place, "search", "bicycles", "--json")).json().passages).toMatchObject([
     { document: "faq:1", url: "https://help.example.com/a#bikes" },
   ]);
+});
+
+const FAKE_SERVICE = `import { once } from "node:events";
+import { createServer } from "node:http";
+
+export async function startFakeService() {
+  const articles = new Map();
+  let [edits, isRevoked] = [0, false];
+  const server = createServer(({ url }, response) => {
+    const id = decodeURIComponent(url.slice("/articles/".length));
+    const body = url === "/articles" ? { items: [...articles.values()] } : articles.get(id);
+    response.writeHead(isRevoked ? 401 : body ? 200 : 404).end(JSON.stringify(body));
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return {
+    url: "http://127.0.0.1:" + server.address().port,
+    save(id, html) {
+      const updated = new Date(++edits * 1000).toISOString();
+      articles.set(id, { id, title: id, html, updated, link: "https://help.example.com/a" });
+      return id;
+    },
+    remove: (id) => articles.delete(id),
+    revokeToken: () => (isRevoked = true),
+    close: () => server.close().closeAllConnections(),
+  };
+}`;
+
+test("the manual's example passes the shipped contract, run as the manual says", async () => {
+  const [, suite] = examplesIn("docs/plugins.md");
+  const files = { "faq.mjs": EXAMPLE, "fake-service.mjs": FAKE_SERVICE, "faq.test.mjs": suite };
+  const { code, stdout } = await runProgram(files, "--test-reporter=tap", "faq.test.mjs");
+  expect(stdout).toMatch(/# pass 8\n# fail 0/);
+  expect(code).toBe(0);
 });

@@ -22,8 +22,10 @@ const place = project({
 
 [Fine](../helpdesk.md), [gone](printers.md), [[No such page]], [secret](../hr/bonus.md),
 [elsewhere](https://example.com/a), ![picture](a.png), [folder](../people/), [mail](mailto:a@b.c)
+[from the top](people/leave), [moved]({% page "/old-name/" %}), [out]({% link "https://a.example" %})
 and \`[code](not-a-link.md)\`.
 `,
+  "renamed.md": "---\nredirect_from: [/old-name/]\n---\nThis page has moved.",
   "hr/bonus.md":
     "---\nreaders: [group:hr]\n---\n# Bonus\n\nThe annual bonus is paid in February.\n",
 });

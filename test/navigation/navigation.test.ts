@@ -63,6 +63,7 @@ beforeAll(async () => {
         markdown: "Ask [ops](/ops/deploy.md).\n\n## Sick\n\nRest.",
       }),
       file("people/overview.md", "Overview"),
+      file("leave/README.md", "Leaving"),
       file("C# style.md", "C# style"),
       file("long.md", "Long", { markdown: LONG }),
     ],
@@ -76,6 +77,7 @@ beforeAll(async () => {
       }),
     ],
     center: [{ id: "4242", title: "Fire drill", url: `${CENTER}/display/HR/Fire+drill` }],
+    app: ["1", "2"].map((id) => ({ id, url: `https://app.example.com/#/page/${id}` })),
     notion: [{ id: NOTION_ID, title: "Roadmap", url: `https://www.notion.so/Roadmap-${NOTION}` }],
     wiki: ["Home", "Release-notes"].map((name) => ({
       id: `${name}.md`,
@@ -103,6 +105,9 @@ describe("read_document", () => {
     [`<${BLOB}/ops/On%20call.md>`, "handbook:ops/On call.md"],
     ["kb://document/handbook%3Aops%2Fdeploy.md", "handbook:ops/deploy.md"],
     ["ops\\deploy.md", "handbook:ops/deploy.md"],
+    ["/ops//deploy/", "handbook:ops/deploy.md"],
+    ["leave.md", "handbook:people/leave.md"],
+    ["https://app.example.com/#/page/2", "app:2"],
     ["../ops/deploy", "handbook:ops/deploy.md"],
     [" DEPLOYING ", "handbook:ops/deploy.md"],
     ["[[On call|the rota]]", "handbook:ops/On call.md"],
@@ -211,12 +216,12 @@ describe("list_documents", () => {
     let cursor;
     do {
       const page = await base.listDocuments({ sort, limit: 4, cursor });
-      expect(page.total).toBe(15);
+      expect(page.total).toBe(18);
       seen.push(...names(page.documents));
       cursor = page.next_cursor;
     } while (cursor);
     expect(seen).toEqual(await listed({ sort }));
-    expect(new Set(seen).size).toBe(15);
+    expect(new Set(seen).size).toBe(18);
   });
 
   test("gives one level of folders, and list_sources the top ones and the tags", async () => {
