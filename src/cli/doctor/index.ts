@@ -42,21 +42,21 @@ export async function run(options: GlobalOptions & { report?: string | true }): 
 }
 
 async function perform([subject, check]: Check): Promise<Outcome> {
-  const remarks = new Set<string>();
+  const notes = new Set<string>();
+  const warnings = new Set<string>();
   let verdict: string;
   let passed = true;
   try {
     const found = await check({
-      note: (message) => remarks.add(`      ${message}`),
-      warn: (message) => remarks.add(`warn  ${subject}: ${message}`),
+      note: (message) => notes.add(`      ${message}`),
+      warn: (message) => warnings.add(`warn  ${subject}: ${message}`),
     });
     verdict = `ok    ${subject}: ${found}`;
   } catch (error) {
     passed = false;
     verdict = `FAIL  ${subject}: ${messageOf(error)}`;
   }
-  const warnings = [...remarks].filter((line) => line.startsWith("warn")).length;
-  return { passed, warnings, lines: [verdict, ...remarks] };
+  return { passed, warnings: warnings.size, lines: [verdict, ...notes, ...warnings] };
 }
 
 async function save(file: string, report: string): Promise<void> {

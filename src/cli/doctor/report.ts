@@ -1,4 +1,3 @@
-import { createRequire } from "node:module";
 import type { Config, Source } from "../../config/config.js";
 import { BUILT_IN } from "../../config/connectors.js";
 import { VERSION } from "../../core/version.js";
@@ -43,10 +42,9 @@ export class Report {
   }
 
   toString(): string {
-    const { dependencies } = createRequire(import.meta.url)("kb-mcp/package.json");
     const { platform, arch, versions } = process;
     const report = {
-      versions: { "kb-mcp": VERSION, node: versions.node, platform, arch, dependencies },
+      versions: { "kb-mcp": VERSION, node: versions.node, platform, arch },
       checks: this.#checks,
     };
     return JSON.stringify(report, null, 2);
