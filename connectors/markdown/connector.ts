@@ -116,12 +116,11 @@ class MarkdownConnector implements Connector {
 
   #unmatched(key: "folders" | "include" | "outdated", { ids }: Survey): string[] {
     const globs = key === "folders" ? Object.keys(this.#options.folders) : this.#options[key];
-    const effect = key === "folders" ? ", so it restricts nothing" : "";
     return (globs ?? [])
       .filter((glob) => !ids.some(globMatcher(glob)))
       .map(
         (glob) =>
-          `"${glob}" under ${key} matches no file that is indexed${effect}. ` +
+          `"${glob}" under ${key} matches no file that is indexed. ` +
           "Check its spelling, and whether the folder was renamed.",
       );
   }

@@ -3,7 +3,7 @@ import { parseBlocks } from "../../src/core/markdown.js";
 import { findBlock } from "../../src/kit/front-matter/block.js";
 
 /** It decides how a file marks code, where `readers:` is only an example. */
-export type Syntax = "markdown" | "converted" | "html" | "rst" | "asciidoc";
+export type Syntax = "markdown" | "converted" | "notebook" | "html" | "rst" | "asciidoc";
 
 /** A word, some punctuation, and then a user or a group. */
 const WORD_AND_PRINCIPAL =
@@ -85,7 +85,9 @@ function withoutCode(text: string, syntax: Syntax): string {
     if (!map || (type !== "fence" && type !== "code_block")) continue;
     // Nor is front matter that was pasted with an indent.
     const isFirst = type === "code_block" && !head && map[0] <= 1 && !lines[0]?.startsWith("#");
-    if (!isFirst) lines.fill("", map[0], map[1]);
+    // A notebook keeps its front matter in a first, raw cell, which is converted as code.
+    const isRawCell = syntax === "notebook" && map[0] === 0 && lines[0] === "```";
+    if (!isFirst && !isRawCell) lines.fill("", map[0], map[1]);
   }
   return head + withoutSpans(withoutElements(lines.join("\n")));
 }

@@ -30,7 +30,7 @@ export async function readPage(
   else {
     const url = addresses.urlOf(id, format);
     content = { ...(await convertFile(id, bytes, url, { type: format.type })), url };
-    refuseMisplacedReaders(content.markdown, "converted");
+    refuseMisplacedReaders(content.markdown, format.type === "ipynb" ? "notebook" : "converted");
   }
   return {
     ...content,

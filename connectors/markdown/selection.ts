@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { FILE_TYPES, type FileType, isConvertible } from "../../src/kit/files.js";
+import { FILE_TYPES, type FileType } from "../../src/kit/files.js";
 import { globMatcher, type Matcher } from "./globs.js";
 import type { Options } from "./options.js";
 
@@ -11,9 +11,9 @@ export interface Format {
 
 const FORMATS: Format[] = [
   ...[".md", ".markdown", ".mdx", ".txt"].map((ending): Format => ({ type: "markdown", ending })),
-  ...Object.entries(FILE_TYPES)
-    .flatMap(([type, endings]) => endings.map((ending) => ({ type: type as FileType, ending })))
-    .filter(({ ending }) => isConvertible(`file${ending}`)),
+  ...Object.entries(FILE_TYPES).flatMap(([type, endings]) =>
+    endings.map((ending) => ({ type: type as FileType, ending })),
+  ),
 ];
 
 /** Also rules out "..", absolute paths, and the "~$" lock files of Word. */

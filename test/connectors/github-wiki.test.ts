@@ -92,6 +92,13 @@ describe("pages", () => {
     });
   });
 
+  test("in reStructuredText are cited by heading", async () => {
+    const wiki = await localWiki({ "Pager.rest": "Pager duty\n==========\n\nIt rotates.\n" });
+    const { markdown, anchors } = (await wiki.documents())["Pager.rest"]!;
+    expect(markdown).toMatch(/^# Pager duty\n+It rotates/);
+    expect(anchors).toEqual([{ line: 1, url: `${WIKI}/Pager#pager-duty` }]);
+  });
+
   test("carry their folders, last author, front matter and links", async () => {
     const wiki = await localWiki({ "Home.md": "Welcome.", "Old.mediawiki": "[[Set up|steps]]" });
     const text = "---\nowner: Ada\ntags: [ops]\nreaders: group:hr\n---\n## Keys {#keys}\n[[Home]]";

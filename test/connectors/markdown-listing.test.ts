@@ -101,6 +101,15 @@ describe("nothing is left out in silence", () => {
     expect(warnings()).not.toContain('"a.md"');
   });
 
+  test("a converter's warning is the document's", async () => {
+    const html = Buffer.from(
+      '<meta charset="utf-8"><p>Café crème, s\'il vous plaît.</p>',
+      "latin1",
+    );
+    const { fetch } = await open({ "a.html": html });
+    expect((await fetch("a.html"))!.warning).toMatch(/character/);
+  });
+
   test("a pointer to Git LFS is not taken for the file", async () => {
     const pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n";
     await expect((await open({ "a.pdf": pointer })).fetch("a.pdf")).rejects.toThrow(/git lfs pull/);

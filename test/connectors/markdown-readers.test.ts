@@ -164,6 +164,15 @@ describe("a slip publishes nothing", () => {
     expect(await documents()).toMatchObject({ [id]: { access: [] } });
   });
 
+  test.each(["raw", "markdown"])("a notebook that names readers in a %s cell", async (type) => {
+    const cell = (cell_type: string, text: string) => ({ cell_type, metadata: {}, source: [text] });
+    const cells = [cell(type, `---\n${KEY}\n---`), cell("markdown", "Salaries.")];
+    const { fetch } = await open({
+      "a.ipynb": JSON.stringify({ cells, metadata: {}, nbformat: 4 }),
+    });
+    await expect(fetch("a.ipynb")).rejects.toThrow(/Shown to nobody/);
+  });
+
   test("readers are in nothing that is shown", async () => {
     const { access, ...shown } = await page("---\nowner: Ada\nReaders:\n- group:hr\n---\nText");
     expect(access).toEqual([["group:hr"]]);
