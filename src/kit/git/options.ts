@@ -33,7 +33,7 @@ const credentialsSchema = z.object({
     .optional()
     .describe("An access token that can read the repository. A public one needs none."),
   appId: z
-    .union([z.int(APP_ID).positive(APP_ID), z.string().regex(/^[\w.]+$/, APP_ID)], APP_ID)
+    .union([z.int(APP_ID).positive(APP_ID), z.string().regex(/^\S+$/, APP_ID)], APP_ID)
     .optional()
     .describe("The id of a GitHub App that is installed on the repository, in place of `token`."),
   privateKey: z
