@@ -94,17 +94,17 @@ describe.skipIf(!KEYCLOAK_HOME)("a real Keycloak", { timeout: 300_000 }, () => {
   });
 
   test("an unverified address, which is Keycloak's default, is refused until allowed", async () => {
-    await keycloak.addUser("cy");
+    await keycloak.addUser("cyd");
     const page = await newTab();
     await page.goto(`${url}/auth/sign-in`);
-    await logIn(page, "cy");
+    await logIn(page, "cyd");
     await page.getByText("allowUnverifiedEmail").waitFor();
 
     configure({ allowUnverifiedEmail: true });
     await eventually(() => server.output.stderr).toContain("Applied the changes");
     await page.goto(`${url}/auth/sign-in`);
     expect((await (await page.request.get(`${url}/api/status`)).json()).user).toBe(
-      "cy@example.com",
+      "cyd@example.com",
     );
   });
 
