@@ -21,28 +21,33 @@ export interface Match {
   anchor?: string;
 }
 
+/** Apart from the other indexes, because it costs the most and only an address needs it. */
+const byAddress = perCatalogue((catalogue) =>
+  indexBy(catalogue, ({ url, id, title }) => {
+    const address = urlOf(url);
+    return address ? keysOfPage(address, id, title) : [];
+  }),
+);
+
 /** Finds pages by whatever people and links call them, among the pages that one reader may see. */
 export class Names {
   static readonly of = perCatalogue((catalogue) => new Names(catalogue));
 
+  readonly #catalogue: Catalogue;
   readonly #byName: Map<string, Page>;
   /** Pages that only the end of their URL tells apart, as in `https://example.com/#/page/7`. */
   readonly #byFragment: Map<string, Page[]>;
   readonly #sources: Set<string>;
-  readonly #byAddress: Map<string, Page[]>;
   readonly #byPath: Map<string, Page[]>;
   readonly #byFileName: Map<string, Page[]>;
   readonly #byTitle: Map<string, Page[]>;
   readonly #byAlias: Map<string, Page[]>;
 
   private constructor(catalogue: Catalogue) {
+    this.#catalogue = catalogue;
     this.#byName = new Map(catalogue.map((page) => [page.document, page]));
     this.#byFragment = indexBy(catalogue, ({ url }) => (url.includes("#") ? [url] : []));
     this.#sources = new Set(catalogue.map(({ source }) => source));
-    this.#byAddress = indexBy(catalogue, ({ url, id, title }) => {
-      const address = urlOf(url);
-      return address ? keysOfPage(address, id, title) : [];
-    });
     this.#byPath = indexBy(catalogue, ({ id }) => [pathKey(id)]);
     this.#byFileName = indexBy(catalogue, ({ id }) => [posix.basename(pathKey(id))]);
     this.#byTitle = indexBy(catalogue, ({ title }) => [folded(title)]);
@@ -107,7 +112,7 @@ export class Names {
       this.#byTitle.get(folded(name)) ?? [],
       (path && this.#byPath.get(pathKey(path))) || [],
       this.#byAlias.get(pathKey(path)) ?? [],
-      this.#byAddress.get(notionKey(name) ?? "") ?? [],
+      this.#withKey(notionKey(name)),
     ];
   }
 
@@ -123,17 +128,21 @@ export class Names {
   /** By a URL's path alone, as links within a site are written. */
   #onAnyHost(path: string): Page[] {
     if (!path.startsWith("/")) return [];
-    const pages = new Map(Array.from(this.#byName.values(), (page) => [page.source, page]));
+    const pages = new Map(this.#catalogue.map((page) => [page.source, page]));
     return [...pages.values()].flatMap((page) => this.#besideUrl(path, page));
   }
 
   #at(url: URL): Page[] {
     // It is tried again without its anchor, which would be lost if it matched now.
     if (url.hash) return [];
-    const keys = [...keysOf(url), keyWithoutSpace(url) ?? ""];
-    const pages = firstFound(keys.map((key) => this.#byAddress.get(key) ?? []));
+    const keys = [...keysOf(url), keyWithoutSpace(url)];
+    const pages = firstFound(keys.map((key) => this.#withKey(key)));
     const same = pages.filter((page) => page.url === url.href);
     return firstFound([same, pages, this.#renamed(url), this.#inCheckout(url)]);
+  }
+
+  #withKey(key: string | undefined): Page[] {
+    return (key && byAddress(this.#catalogue).get(key)) || [];
   }
 
   /** By a former or a published path, which front matter gives, on the page's own host. */

@@ -26,8 +26,12 @@ export function pathOf({ path, id }: Page): string[] {
 }
 
 /** A slash in a title must not read as a step down. */
+function step(name: string): string {
+  return `${name.replaceAll("/", "%2F")}/`;
+}
+
 export function folderName(source: string, path: string[]): string {
-  return documentName(source, path.map((name) => `${name.replaceAll("/", "%2F")}/`).join(""));
+  return documentName(source, path.map(step).join(""));
 }
 
 /** Every source and folder, by its `under`. */
@@ -35,8 +39,9 @@ export const foldersOf = perCatalogue((catalogue) => {
   const folders = new Map<string, Branch>();
   for (const page of catalogue) {
     const path = pathOf(page);
+    let under = "";
     for (let depth = 0; depth <= path.length; depth++) {
-      const under = folderName(page.source, path.slice(0, depth));
+      under += depth === 0 ? folderName(page.source, []) : step(path[depth - 1] as string);
       const folder = folders.get(under);
       if (folder) folder.pages.push(page);
       else folders.set(under, { under, depth, pages: [page] });

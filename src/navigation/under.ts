@@ -33,6 +33,11 @@ function findBranches(catalogue: Catalogue, under: string): Branch[] {
   const folders = foldersOf(catalogue);
   const exact = folders.get(under) ?? folders.get(`${under}/`);
   if (exact) return [exact];
+  // A top folder's own name needs no source, and is meant before any page of that name.
+  const top = [...folders.values()].filter(
+    (folder) => folder.depth === 1 && [under, `${under}/`].includes(withoutSource(folder.under)),
+  );
+  if (top.length > 0) return top;
   const { pages } = Names.of(catalogue).find(under);
   const below = pages.map((page) => branchBelow(catalogue, page));
   const parents = below.filter((branch) => branch.pages.length > 0);

@@ -36,10 +36,12 @@ function renderFacts({ updated_at, author, path, tags, outdated }: ReadResult): 
   ].join(" · ");
 }
 
-function renderProperties({ properties, front_matter_lines }: ReadResult): string[] {
-  // The text begins with them.
-  if (front_matter_lines) return [];
-  return Object.entries(properties).map(([key, value]) => `${key}: ${[value].flat().join(", ")}`);
+/** Those that the title and the text's own front matter do not show already. */
+function renderProperties({ properties, title, text, front_matter_lines }: ReadResult): string[] {
+  const shown = [`title: ${title}`, ...text.split("\n", front_matter_lines ?? 0)];
+  return Object.entries(properties)
+    .map(([key, value]) => `${key}: ${[value].flat().join(", ")}`)
+    .filter((line) => !shown.includes(line));
 }
 
 /** Only of a page that is not shown whole, since the text has the headings. */
