@@ -30,7 +30,13 @@ export { checkCredentials, credentialKeys, remoteSchema, webAddressSchema } from
 export { RefusedError, Remote } from "./git/remote.js";
 export { githubAnchors } from "./headings.js";
 export { escapeMarkdown, htmlToMarkdown } from "./html.js";
-export { HttpClient, HttpError, type HttpOptions, type HttpRequest } from "./http.js";
+export {
+  HttpClient,
+  HttpError,
+  type HttpOptions,
+  type HttpRequest,
+  TooLargeError,
+} from "./http.js";
 export { collect, type Page, paginate } from "./paginate.js";
 export { parsePayload, secretsMatch, verifiedBody } from "./signature.js";
-export { countByType } from "./unread-files.js";
+export { countByType, countExtensions, extensionOf } from "./unread-files.js";
