@@ -96,12 +96,12 @@ export class IndexTable {
     });
   }
 
-  /** The vectors of these documents' passages, by their text without its white space. */
+  /** The vectors of these documents' passages, by their words. */
   vectorsOf(names: string[]): Promise<Map<string, Float32Array>> {
     return this.#inTurn(async (table) => {
       const query = table.query().where(EMBEDDED).where(isIn("document", names));
       const rows = await rowsOf<Required<Row>>(query.select(["indexed", "vector"]));
-      return new Map(rows.map(({ indexed, vector }) => [indexed.replace(/\s+/g, ""), vector]));
+      return new Map(rows.map(({ indexed, vector }) => [wordsOf(indexed), vector]));
     });
   }
 
@@ -118,7 +118,7 @@ export class IndexTable {
       const known = await rowsOf<Required<Row>>(query.select(["hash", "vector"]));
       const vectors = new Map(known.map(({ hash, vector }) => [hash, vector]));
       for (const { hash, indexed } of carried ? passages : []) {
-        const vector = carried?.get(indexed.replace(/\s+/g, ""));
+        const vector = carried?.get(wordsOf(indexed));
         if (vector) vectors.set(hash, vector);
       }
       const rows = this.#arrow(documents.flatMap((document) => toRows(document, vectors)));
@@ -222,4 +222,9 @@ export class IndexTable {
         throw this.#store.fault("write to", error);
       });
   }
+}
+
+/** Chunkers differ in the marks and spaces that they keep, which hardly move a vector. */
+function wordsOf(text: string): string {
+  return text.replace(/[^\p{L}\p{N}]+/gu, "");
 }
