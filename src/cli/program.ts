@@ -62,6 +62,8 @@ function createProgram(): Command {
     .option("--dry-run", "report what would change, and change nothing")
     .option("--full", "fetch every document, whatever its version")
     .option("--allow-deletes", "go on even if most of a source would be deleted")
+    .option("--allow-moves", "publish pages that have left a restricted folder")
+    .addOption(new Option("--rebuild", "repair a damaged store").conflicts("dryRun"))
     .addOption(new Option("--watch", "then follow schedules and folders").conflicts("dryRun"))
     .option("--json", "print the report as JSON");
   filtered("search <query...>", "find passages", () => import("./search.js")).option(

@@ -14,6 +14,8 @@ interface Options extends GlobalOptions {
   dryRun?: boolean;
   full?: boolean;
   allowDeletes?: boolean;
+  allowMoves?: boolean;
+  rebuild?: boolean;
   watch?: boolean;
   json?: boolean;
 }

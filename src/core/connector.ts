@@ -66,7 +66,8 @@ export interface ConnectorDefinition<Options = unknown> {
   revision?: number;
   /**
    * The rules that `list` and `fetch` add to `access` by where a document lies. A narrowed rule then
-   * holds before the next sync, and a document that is moved out from under one keeps it.
+   * holds before the next sync, and a document that is moved out from under one keeps it. In such a
+   * source, a `version` is the same up to its first "-" for documents of the same content.
    */
   folderRules?(options: Options): FolderRule[];
   /** Must not call the source. */

@@ -1,5 +1,4 @@
 import * as arrow from "apache-arrow";
-import type { FolderRule } from "../core/connector.js";
 import type { Anchor, Entry, Metadata } from "../core/document.js";
 import { KbError } from "../core/errors.js";
 import { fingerprint } from "../core/hash.js";
@@ -16,11 +15,18 @@ export interface StoredEntry extends Entry {
   skipped?: string;
   /** The rules of ancestors that some of its readers may not read, by id. */
   ancestorRules?: Record<string, Rule>;
-  /** Folder rules that it has been moved out from under, and which still hold for it. */
-  kept?: KeptRule[];
+  /** Set while it keeps folder rules that it has been moved out from under. */
+  move?: Move;
 }
 
-export type KeptRule = Pick<FolderRule, "pattern" | "readers">;
+export interface Move {
+  /** Its former id, or its former folder. */
+  from: string;
+  /** The folder rules that it keeps. */
+  patterns: string[];
+  /** Fingerprint of the rules of its new place. Once they change, the operator has decided. */
+  place: string;
+}
 
 export interface StoredDocument extends Metadata {
   document: string;

@@ -1,10 +1,19 @@
 import PQueue from "p-queue";
+import { folderRulesOf } from "../config/folder-rules.js";
 import type { Hint } from "../core/connector.js";
 import type { Diagnostic } from "../core/passage.js";
 import type { IndexedDocument, StoredEntry } from "../store/rows.js";
-import { isMassDeletion, samePlace } from "./plan.js";
-import { FETCHES_AT_ONCE, type Indexing, readDocument, refreshDirectory } from "./reading.js";
+import { movesOf } from "./moves.js";
+import { isMassDeletion } from "./plan.js";
+import {
+  type Complete,
+  FETCHES_AT_ONCE,
+  type Indexing,
+  readDocument,
+  refreshDirectory,
+} from "./reading.js";
 import { emptyReport, type SourceReport, tally } from "./report.js";
+import { samePlace, withAncestorRules } from "./rules.js";
 
 /** Reads again the documents that webhooks or a watcher named, and says what that leads to. */
 export async function followHints(
@@ -12,44 +21,65 @@ export async function followHints(
   ids: string[],
 ): Promise<{ failed: Diagnostic[]; followUp: Hint }> {
   const { source, indexes, filler } = indexing;
+  const { writePath } = indexes;
   const readAt = performance.now();
-  const stored = await indexes.entries(source.name, ids);
-  const embedder = await indexes.embedder();
-  const report = emptyReport(source.name);
-  const replace: IndexedDocument[] = [];
-  const remove: StoredEntry[] = [];
-  /** Moved, restricted, gone, or no document at all, as a folder is. */
-  const displaced = new Set<string>();
+  const stored = await writePath.entries(source.name, ids);
+  const { read, gone, failed } = await readAll(indexing, ids);
+  const left = gone.flatMap((id) => stored.get(id) ?? []);
 
-  const take = async (id: string): Promise<void> => {
-    const old = stored.get(id);
-    const outcome = await readDocument(indexing, embedder, id);
-    if (outcome.kind === "failed") {
-      report.failed.push({ id, reason: outcome.reason });
-      return;
-    }
-    const entry = outcome.kind === "read" ? outcome.document.entry : undefined;
-    if (!old || !entry || !samePlace(old, entry)) displaced.add(id);
-    if (outcome.kind === "gone") {
-      if (old) remove.push(old);
-      return;
-    }
-    tally(report, outcome.document.entry, "updated");
-    if (JSON.stringify(old) !== JSON.stringify(entry)) replace.push(outcome.document);
-  };
-  await new PQueue({ concurrency: FETCHES_AT_ONCE }).addAll(ids.map((id) => () => take(id)));
-
-  // Only a whole sync can tell whether that many deletions are most of the source.
-  const isSuspect = isMassDeletion(remove.length, 0);
-  await indexes.apply({ readAt, replace, remove: isSuspect ? [] : remove });
+  // Only a listing can tell whether that many deletions are most of the source, or whether a new
+  // page has come from a restricted folder.
+  const isSuspect = isMassDeletion(left.length, 0);
+  const hasFolders = folderRulesOf(source).length > 0;
+  const known = hasFolders ? read.filter(({ entry }) => stored.has(entry.id)) : read;
+  const moves = await movesOf(indexing);
+  await moves.track(indexing, left);
+  const replace = known.map((document) => ({
+    ...document,
+    entry: moves.recognise(document.entry, stored.get(document.entry.id), document.markdown),
+  }));
+  const remove = isSuspect ? [] : gone;
+  await writePath.apply({ source: source.name, readAt, replace, remove, skipUnchanged: true });
   filler.wake();
-  await recordDiagnostics(indexing, ids, report);
-  if (isSuspect) return { failed: report.failed, followUp: "everything" };
 
-  const descendants = await indexes.target.descendants(source.name, [...displaced]);
+  const report = { ...emptyReport(source.name), failed };
+  for (const { entry } of replace) tally(report, entry, "updated");
+  await recordDiagnostics(indexing, ids, report);
+  if (isSuspect || known.length < read.length) return { failed, followUp: "everything" };
+
+  // Moved, restricted, gone, or no document at all, as a folder is.
+  const displaced = replace.flatMap(({ entry }) => {
+    const old = stored.get(entry.id);
+    return old && samePlace(old, entry) ? [] : entry.id;
+  });
+  const descendants = await indexes.target.descendants(source.name, [...displaced, ...gone]);
   if (replace.some(({ entry }) => namesStrangers(indexing, entry)))
     await refreshDirectory(indexing);
-  return { failed: report.failed, followUp: descendants.filter((id) => !ids.includes(id)) };
+  // A page that was read together with its ancestor was compared with the ancestor's old rule.
+  const settled = displaced.length > 0 ? failed.map(({ id }) => id) : ids;
+  return { failed, followUp: descendants.filter((id) => !settled.includes(id)) };
+}
+
+async function readAll(
+  indexing: Indexing,
+  ids: string[],
+): Promise<{ read: IndexedDocument[]; gone: string[]; failed: Diagnostic[] }> {
+  const { source, indexes } = indexing;
+  const embedder = await indexes.embedder();
+  const complete: Complete = async (entry) => {
+    if (!entry.ancestors?.length) return entry;
+    const ancestors = await indexes.writePath.entries(source.name, entry.ancestors);
+    return withAncestorRules(entry, (id) => ancestors.get(id));
+  };
+  const found = { read: [] as IndexedDocument[], gone: [] as string[], failed: [] as Diagnostic[] };
+  const take = async (id: string): Promise<void> => {
+    const outcome = await readDocument(indexing, embedder, id, complete);
+    if (outcome.kind === "read") found.read.push(outcome.document);
+    else if (outcome.kind === "gone") found.gone.push(id);
+    else found.failed.push({ id, reason: outcome.reason });
+  };
+  await new PQueue({ concurrency: FETCHES_AT_ONCE }).addAll(ids.map((id) => () => take(id)));
+  return found;
 }
 
 /** Whether a rule names an account or a group that the stored directory lacks. */

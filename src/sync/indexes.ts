@@ -1,6 +1,4 @@
-import PQueue from "p-queue";
 import type { Config } from "../config/config.js";
-import { documentName } from "../core/document.js";
 import { fingerprint } from "../core/hash.js";
 import type { Logger } from "../core/log.js";
 import type { EmbeddingProfile } from "../core/recipe.js";
@@ -8,22 +6,17 @@ import type { Embedder } from "../models/embedder.js";
 import { withoutQuery } from "../models/endpoint.js";
 import { profileOf, weightsFingerprint } from "../models/profile.js";
 import type { IndexTable } from "../store/index-table.js";
-import type { IndexedDocument, StoredDocument, StoredEntry } from "../store/rows.js";
+import type { WorkQueue } from "../store/queue.js";
+import type { IndexedDocument, StoredDocument } from "../store/rows.js";
 import type { Writer } from "../store/writer.js";
 import { CHUNKER_VERSION } from "../text/chunk.js";
 import { skippedDocument, toIndexedDocument } from "./indexed-document.js";
-
-export interface Changes {
-  /** From `performance.now()`: when the source was asked. */
-  readAt: number;
-  relabel?: StoredEntry[];
-  replace?: IndexedDocument[];
-  remove?: StoredEntry[];
-}
+import { WritePath } from "./write-path.js";
 
 export interface IndexesOptions {
   config: Config;
   writer: Writer;
+  queue: WorkQueue;
   log: Logger;
   signal: AbortSignal;
   openEmbedder(profile: EmbeddingProfile): Promise<Embedder>;
@@ -45,16 +38,18 @@ export async function recipeId({ embedding }: Config): Promise<string> {
  */
 export class Indexes {
   readonly target: IndexTable;
+  readonly writePath: WritePath;
   readonly #options: IndexesOptions;
-  readonly #turns = new PQueue({ concurrency: 1 });
-  /** When each written document was read, so that a slow listing cannot undo a later webhook. */
-  readonly #readAt = new Map<string, number>();
   #outgoing: IndexTable | undefined;
 
   private constructor(options: IndexesOptions, target: IndexTable, outgoing?: IndexTable) {
     this.#options = options;
     this.target = target;
     this.#outgoing = outgoing;
+    this.writePath = new WritePath(
+      () => (this.#outgoing ? [this.#outgoing, target] : [target]),
+      (source, ids) => options.queue.add(source, ids),
+    );
   }
 
   static async open(options: IndexesOptions): Promise<Indexes> {
@@ -84,32 +79,6 @@ export class Indexes {
     return this.#options.openEmbedder(this.target.recipe.embedding);
   }
 
-  /** A source's stored entries by id. */
-  async entries(source: string, ids?: string[]): Promise<Map<string, StoredEntry>> {
-    const documents = ids?.map((id) => documentName(source, id));
-    return byId(await this.target.entries({ source, documents }));
-  }
-
-  /** Access first and text last, so that a failure in between leaves nothing too open. */
-  apply({ readAt, relabel = [], replace = [], remove = [] }: Changes): Promise<void> {
-    const isLatest = (entry: StoredEntry): boolean => {
-      const name = nameOf(entry);
-      if (readAt < (this.#readAt.get(name) ?? 0)) return false;
-      this.#readAt.set(name, readAt);
-      return true;
-    };
-    return this.#turns.add(async () => {
-      const entries = new Map(relabel.filter(isLatest).map((entry) => [nameOf(entry), entry]));
-      const gone = remove.filter(isLatest).map(nameOf);
-      const documents = replace.filter(({ entry }) => isLatest(entry));
-      for (const table of [this.#outgoing, this.target]) {
-        await table?.relabel(entries);
-        await table?.remove(gone);
-        await table?.replace(documents);
-      }
-    });
-  }
-
   /** Until a first source is read, getting its text in matters more than the speed of a search. */
   tidyAmidWork(): Promise<void> {
     const sources = [...this.#options.writer.state.sources.values()];
@@ -118,7 +87,7 @@ export class Indexes {
 
   /** Once every vector is made, searches move to the new index. */
   activate(): Promise<void> {
-    return this.#turns.add(async () => {
+    return this.writePath.turns.add(async () => {
       if (!this.#outgoing) return;
       await this.target.tidy("finished");
       this.#outgoing.close();
@@ -131,7 +100,7 @@ export class Indexes {
   }
 
   async close(): Promise<void> {
-    await this.#turns.onIdle();
+    await this.writePath.turns.onIdle();
     this.#outgoing?.close();
     this.target.close();
   }
@@ -162,12 +131,4 @@ export class Indexes {
 function givesSameVectors(old: EmbeddingProfile, now: EmbeddingProfile): boolean {
   const keys = ["model", "url", "pooling", "passagePrefix", "maxTokens", "dimensions"] as const;
   return keys.every((key) => old[key] === now[key]) && (old.weights ?? now.weights) === now.weights;
-}
-
-export function byId(entries: Map<string, StoredEntry>): Map<string, StoredEntry> {
-  return new Map([...entries.values()].map((entry) => [entry.id, entry]));
-}
-
-function nameOf({ rule, id }: StoredEntry): string {
-  return documentName(rule.source, id);
 }

@@ -34,26 +34,31 @@ export type Outcome =
   | { kind: "gone" }
   | { kind: "failed"; reason: string };
 
+/** Adds to a fetched page's entry what depends on other pages. */
+export type Complete = (entry: StoredEntry, markdown: string) => Promise<StoredEntry>;
+
 /** Fetches one document and cuts it into passages. Its failure is its own, not the source's. */
 export async function readDocument(
   { config, source, connector, signal }: Reading,
   embedder: Embedder,
   id: string,
+  complete: Complete,
   listed?: StoredEntry,
 ): Promise<Outcome> {
   try {
     const fetched = await connector.fetch(id, signal, listed);
     if (!fetched) return { kind: "gone" };
     const stored = await toStoredDocument(config, source, fetched);
+    const entry = await complete(stored.entry, stored.markdown);
     return {
       kind: "read",
-      document: toIndexedDocument(stored, embedder, embedder.profile.scripts),
+      document: toIndexedDocument({ ...stored, entry }, embedder, embedder.profile.scripts),
     };
   } catch (error) {
     signal.throwIfAborted();
     if (!(error instanceof UnindexableError)) return { kind: "failed", reason: messageOf(error) };
-    const entry = listed ?? toStoredEntry(config, source, { id, version: "", access: NOBODY });
-    return { kind: "read", document: skippedDocument(entry, error.message) };
+    const entry = toStoredEntry(config, source, listed ?? { id, version: "", access: NOBODY });
+    return { kind: "read", document: skippedDocument(await complete(entry, ""), error.message) };
   }
 }
 

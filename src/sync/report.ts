@@ -18,7 +18,9 @@ export interface SourceReport {
   failed: Diagnostic[];
   /** Indexed, with something to look at, such as masked credentials. */
   warnings: Diagnostic[];
-  /** Why the source as a whole was not synced. */
+  /** How many pages have left a restricted folder and keep its rule. `warnings` names them. */
+  moved?: number;
+  /** Why the source as a whole was not synced, or what the operator has to decide. */
   error?: string;
 }
 
@@ -45,13 +47,33 @@ export function tally(
   entry: StoredEntry,
   change: "added" | "updated" | "unchanged",
 ): void {
-  const { id, warning, rule } = entry;
+  const { id, warning, rule, move } = entry;
   const admitsNobody = rule.access.some((level) => level.length === 0);
   const reason = entry.skipped ?? (admitsNobody ? warning : undefined);
   report.listed++;
   if (reason) report.skipped.push({ id, reason });
   else report[change]++;
   if (warning && !reason) report.warnings.push({ id, reason: warning });
+  if (!move) return;
+  report.moved = (report.moved ?? 0) + 1;
+  const patterns = move.patterns.map((pattern) => JSON.stringify(pattern)).join(" and ");
+  report.warnings.push({
+    id,
+    reason: `It seems to have been moved from ${move.from}, so it keeps the folder rule ${patterns}. ${MOVE_REMEDY}`,
+  });
+}
+
+const MOVE_REMEDY =
+  "Give its new place a rule in kb.yaml, or publish it with kb sync --allow-moves.";
+
+export function movesFault({ moved }: SourceReport): string | undefined {
+  if (!moved) return undefined;
+  const pages = moved === 1 ? "A page has" : `${moved} pages have`;
+  return `${pages} left a restricted folder. Each stays restricted until you decide. ${MOVE_REMEDY}`;
+}
+
+export function changeOf(old: StoredEntry | undefined): "added" | "updated" {
+  return old && !old.skipped ? "updated" : "added";
 }
 
 export function succeeded({ sources }: SyncReport): boolean {

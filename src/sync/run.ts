@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config, Source } from "../config/config.js";
+import { folderRulesId } from "../config/folder-rules.js";
 import { messageOf } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
 import { MOST_IDS, type Task, type WorkQueue } from "../store/queue.js";
+import type { SourceState } from "../store/state.js";
 import type { Writer } from "../store/writer.js";
 import type { Connections } from "./connections.js";
 import { followHints } from "./hints.js";
 import type { Indexes } from "./indexes.js";
 import type { Indexing } from "./reading.js";
-import { emptyReport, type Progress, type SourceReport } from "./report.js";
+import { emptyReport, movesFault, type Progress, type SourceReport } from "./report.js";
 import { type SourceOptions, syncSource } from "./source-sync.js";
 import { VectorFiller } from "./vectors.js";
 
@@ -98,7 +100,13 @@ export class Run {
   }
 
   async #indexing(source: Source): Promise<Indexing> {
-    const connector = await this.#options.connections.to(source);
+    const { writer, connections } = this.#options;
+    const state = writer.state.sources.get(source.name);
+    if (state?.folderRules && state.folderRules !== folderRulesId(source)) {
+      // Documents are about to be stored under other rules.
+      await writer.setSource(source.name, { ...state, folderRules: undefined });
+    }
+    const connector = await connections.to(source);
     return { ...this.#options, source, connector, filler: this.filler };
   }
 
@@ -119,11 +127,14 @@ export class Run {
     }
     report.warnings.push(...connections.takeWarnings(name));
     const { added, updated, deleted, failed, skipped, warnings, error } = report;
-    const before = writer.state.sources.get(name) ?? blank;
-    const outcome = error
-      ? { ...before, error }
-      : { syncedAt: startedAt, failed, skipped, warnings };
-    await writer.setSource(name, { ...blank, ...outcome, type, readers, schedule });
+    const before: SourceState = writer.state.sources.get(name) ?? blank;
+    await writer.setSource(name, {
+      ...before,
+      ...{ type, readers, schedule, error },
+      // A sync that read nothing has nothing new to say of single documents.
+      ...((!error || report.listed > 0) && { failed, skipped, warnings }),
+      ...(!error && { syncedAt: startedAt }),
+    });
 
     // The listing began after these tasks were queued, so it has seen whatever they were about.
     for (const task of waiting) {
@@ -131,8 +142,9 @@ export class Run {
       if (reason) await queue.postpone(task, reason);
       else await queue.finish([task]);
     }
+    report.error ??= movesFault(report);
     if (waiting.length === 0) return;
-    if (error) log.error({ source: name }, error);
+    if (report.error) log.error({ source: name }, report.error);
     else log.info({ source: name, added, updated, deleted, failed: failed.length }, "Synced");
   }
 

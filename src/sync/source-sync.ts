@@ -1,33 +1,37 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import PQueue from "p-queue";
-import { NOBODY } from "../core/access.js";
+import { folderRulesId, folderRulesOf } from "../config/folder-rules.js";
 import { KbError } from "../core/errors.js";
-import type { IndexedDocument, StoredEntry } from "../store/rows.js";
-import { isMassDeletion, type Plan, plan } from "./plan.js";
+import type { StoredEntry } from "../store/rows.js";
+import { fetchAll } from "./fetching.js";
+import { Moves, movesOf } from "./moves.js";
+import { deletionFault, type Plan, plan, type Stored, tightenings, withText } from "./plan.js";
 import { toStoredEntry } from "./prepare.js";
-import {
-  FETCHES_AT_ONCE,
-  type Indexing,
-  type Reading,
-  readDocument,
-  refreshDirectory,
-} from "./reading.js";
-import { type SourceReport, tally } from "./report.js";
+import { type Complete, type Indexing, type Reading, refreshDirectory } from "./reading.js";
+import { changeOf, type SourceReport, tally } from "./report.js";
+import { closed, withAncestorRules } from "./rules.js";
 
 export interface SourceOptions {
   /** Fetch every document, whatever its version. */
   full?: boolean;
   /** Go on even if most of a source would be deleted. */
   allowDeletes?: boolean;
+  /** Let pages that have left a restricted folder take the rule of their new place. */
+  allowMoves?: boolean;
 }
 
-type Stored = Map<string, StoredEntry>;
+interface Listing {
+  entries: Stored;
+  isComplete: boolean;
+  /** Why it is not. */
+  failure?: unknown;
+}
 
-const ROWS_PER_COMMIT = 2000;
-const COMMIT_EVERY_MS = 3000;
-const ENTRIES_PER_COMMIT = 2000;
-/** With only failures for this long, the source is down, and each further page would wait in vain. */
-const OUTAGE_MS = 300_000;
+interface Decision extends Plan {
+  listing: Listing;
+  stored: Stored;
+  /** Why nothing is removed. */
+  fault?: string;
+}
 
 /** Makes the store equal the source, counting in `report`. Throws if the source as a whole fails. */
 export async function syncSource(
@@ -36,30 +40,35 @@ export async function syncSource(
   report: SourceReport,
 ): Promise<void> {
   const { source, indexes } = indexing;
-  const readAt = performance.now();
-  const [stored, listed] = await Promise.all([indexes.entries(source.name), list(indexing)]);
-  const work = plan(listed, stored, options.full ?? false);
-
-  for (let start = 0; start < work.relabel.length; start += ENTRIES_PER_COMMIT) {
-    await indexes.apply({ readAt, relabel: work.relabel.slice(start, start + ENTRIES_PER_COMMIT) });
-  }
+  const { writePath } = indexes;
+  const moves = await movesOf(indexing, options.allowMoves);
+  const work = await writePath.applyListing(
+    source.name,
+    () => list(indexing),
+    (listing, stored) => decide(indexing, listing, stored, moves, options),
+  );
+  const { listing, stored, readAt, fault } = work;
+  if (!listing.isComplete) throw listing.failure;
   await refreshDirectory(indexing);
+  await moves.track(indexing, work.remove, new Set(listing.entries.keys()));
+
+  const complete: Complete = async (entry, markdown) =>
+    moves.recognise(
+      withAncestorRules(entry, (id) => listing.entries.get(id)),
+      stored.get(entry.id),
+      markdown,
+    );
+  tallyKept(work, report);
   try {
-    guardDeletion(work.remove, stored, options);
-  } catch (error) {
-    // The pages stay. But they may be missing because a new restriction shuts out the token too.
-    if (source.readers === "inherit")
-      await indexes.apply({ readAt, relabel: work.remove.map(closed) });
-    throw error;
-  }
-  tallyKept(work, stored, report);
-  try {
-    await fetchAll(indexing, work.fetch, stored, readAt, report);
+    await fetchAll(indexing, { entries: work.fetch, stored, readAt, complete }, report);
   } finally {
     // Last, so that a renamed page finds its old vectors. The listing was complete in any case.
-    await indexes.apply({ readAt, remove: work.remove });
-    report.deleted += withText(work.remove);
+    const remove = fault ? [] : work.remove;
+    await writePath.apply({ source: source.name, readAt, remove: remove.map(({ id }) => id) });
+    report.deleted += withText(remove);
   }
+  await noteFolderRules(indexing);
+  if (fault) throw new KbError(fault);
 }
 
 /** What `syncSource` would do, as far as the listing tells. */
@@ -69,120 +78,79 @@ export async function previewSource(
   options: SourceOptions,
   report: SourceReport,
 ): Promise<void> {
-  const work = plan(await list(reading), stored, options.full ?? false);
-  guardDeletion(work.remove, stored, options);
-  tallyKept(work, stored, report);
+  const listing = await list(reading);
+  if (!listing.isComplete) throw listing.failure;
+  const moves = new Moves(options.allowMoves ? [] : folderRulesOf(reading.source));
+  const work = decide(reading, listing, stored, moves, options);
+  if (work.fault) throw new KbError(work.fault);
+  tallyKept(work, report);
   for (const entry of work.fetch) tally(report, entry, changeOf(stored.get(entry.id)));
   report.deleted = withText(work.remove);
 }
 
-export function guardDeletion(remove: StoredEntry[], stored: Stored, options: SourceOptions): void {
-  const [removed, held] = [withText(remove), withText([...stored.values()])];
-  if (options.allowDeletes || !isMassDeletion(removed, held)) return;
-  throw new KbError(
-    `This sync would delete ${removed} of the source's ${held} documents, so it stopped. ` +
-      "If they are really gone, run kb sync --allow-deletes.",
-  );
-}
-
-export function withText(entries: StoredEntry[]): number {
-  return entries.filter(({ skipped }) => !skipped).length;
-}
-
-async function list({ config, source, connector, signal }: Reading): Promise<StoredEntry[]> {
+async function list({ config, source, connector, signal }: Reading): Promise<Listing> {
   // A page that moves while the listing is paged through can come twice.
-  const listed: Stored = new Map();
-  for await (const entry of connector.list(signal)) {
-    listed.set(entry.id, toStoredEntry(config, source, entry));
-    // A folder is listed without any waiting, which would starve webhooks and the lock's heartbeat.
-    if (listed.size % 500 === 0) await breathe();
+  const entries: Stored = new Map();
+  try {
+    for await (const entry of connector.list(signal)) {
+      entries.set(entry.id, toStoredEntry(config, source, entry));
+      // A folder is listed without any waiting, which would starve webhooks and the lock's heartbeat.
+      if (entries.size % 500 === 0) await breathe();
+    }
+    return { entries, isComplete: true };
+  } catch (failure) {
+    signal.throwIfAborted();
+    return { entries, isComplete: false, failure };
   }
-  return [...listed.values()];
 }
 
-function tallyKept({ keep, relabel }: Plan, stored: Stored, report: SourceReport): void {
+function decide(
+  { source }: Reading,
+  listing: Listing,
+  stored: Stored,
+  moves: Moves,
+  options: SourceOptions,
+): Decision {
+  const seen = [...listing.entries.values()];
+  const hasFolders = folderRulesOf(source).length > 0;
+  if (!listing.isComplete) {
+    const relabel = tightenings(seen, stored, hasFolders);
+    return { listing, stored, relabel, fetch: [], keep: [], remove: [] };
+  }
+  const listed = seen.map((entry) =>
+    moves.carry(
+      withAncestorRules(entry, (id) => listing.entries.get(id)),
+      stored.get(entry.id),
+    ),
+  );
+  const work = { ...plan(listed, stored, options.full ?? false), listing, stored };
+  const fault = options.allowDeletes ? undefined : deletionFault(work.remove, stored);
+  if (!fault) return work;
+
+  // The pages stay. But they may be missing because they have just been restricted.
+  const isRestricted = ({ rule }: StoredEntry): boolean => rule.inherited || rule.access.length > 0;
+  if (!hasFolders && ![...listed, ...stored.values()].some(isRestricted)) return { ...work, fault };
+  return {
+    ...work,
+    relabel: [...work.relabel, ...work.remove.map(closed)],
+    fault: `${fault} Until then nobody is shown them, as they may have been restricted.`,
+  };
+}
+
+/** From now on the stored rules say all that kb.yaml does, and the gate need not add to them. */
+async function noteFolderRules({ source, writer }: Indexing): Promise<void> {
+  const state = writer.state.sources.get(source.name);
+  const folderRules = folderRulesId(source);
+  if (state && state.folderRules !== folderRules) {
+    await writer.setSource(source.name, { ...state, folderRules });
+  }
+}
+
+function tallyKept({ keep, relabel, stored }: Decision, report: SourceReport): void {
   const relabelled = new Set(relabel.map(({ id }) => id));
   for (const entry of keep) {
     const { skipped, warning = entry.warning } = stored.get(entry.id) as StoredEntry;
     const change = relabelled.has(entry.id) ? "updated" : "unchanged";
     tally(report, { ...entry, skipped, warning }, change);
   }
-}
-
-function closed(entry: StoredEntry): StoredEntry {
-  return { ...entry, access: NOBODY, rule: { ...entry.rule, access: NOBODY } };
-}
-
-function changeOf(old: StoredEntry | undefined): "added" | "updated" {
-  return old && !old.skipped ? "updated" : "added";
-}
-
-async function fetchAll(
-  indexing: Indexing,
-  entries: StoredEntry[],
-  stored: Stored,
-  readAt: number,
-  report: SourceReport,
-): Promise<void> {
-  if (entries.length === 0) return;
-  const { source, indexes, filler, signal } = indexing;
-  const embedder = await indexes.embedder();
-  const fetches = new PQueue({ concurrency: FETCHES_AT_ONCE });
-  let batch = { replace: [] as IndexedDocument[], remove: [] as StoredEntry[], rows: 0 };
-  let committedAt = Date.now();
-  let succeededAt = Date.now();
-  let done = 0;
-  let failure: unknown;
-
-  const commit = async (): Promise<void> => {
-    const { replace, remove } = batch;
-    batch = { replace: [], remove: [], rows: 0 };
-    committedAt = Date.now();
-    await indexes.apply({ readAt, replace, remove });
-    report.deleted += withText(remove);
-    for (const { entry } of replace) {
-      const change = changeOf(stored.get(entry.id));
-      tally(report, entry, change);
-      if (entry.skipped && change === "updated") report.deleted++;
-    }
-    filler.wake();
-    if (!signal.aborted) await indexes.tidyAmidWork();
-  };
-
-  const take = async (listed: StoredEntry): Promise<void> => {
-    await breathe();
-    const { id } = listed;
-    const outcome = await readDocument(indexing, embedder, id, listed);
-    indexing.onProgress({
-      source: source.name,
-      unit: "documents",
-      done: ++done,
-      total: entries.length,
-    });
-    if (outcome.kind === "failed") {
-      report.listed++;
-      report.failed.push({ id, reason: outcome.reason });
-      if (Date.now() - succeededAt < OUTAGE_MS || report.failed.length < 20) return;
-      throw new KbError(`No document could be read for five minutes: ${outcome.reason}`);
-    }
-    succeededAt = Date.now();
-    if (outcome.kind === "read") {
-      batch.replace.push(outcome.document);
-      batch.rows += outcome.document.passages.length + 1;
-    } else if (stored.has(id)) batch.remove.push(stored.get(id) as StoredEntry);
-    if (batch.rows >= ROWS_PER_COMMIT || Date.now() - committedAt > COMMIT_EVERY_MS) await commit();
-  };
-
-  for (const entry of entries) {
-    await fetches.onSizeLessThan(1);
-    if (failure) break;
-    void fetches.add(() =>
-      take(entry).catch((error) => {
-        failure ??= error;
-      }),
-    );
-  }
-  await fetches.onIdle();
-  await commit();
-  if (failure) throw failure;
 }

@@ -12,16 +12,20 @@ import { Store } from "../store/store.js";
 import type { Upkeep } from "../store/upkeep.js";
 import { Writer } from "../store/writer.js";
 import { Connections } from "./connections.js";
-import { byId, Indexes, recipeId } from "./indexes.js";
+import { Indexes, recipeId } from "./indexes.js";
+import { deletionFault, type Stored, withText } from "./plan.js";
 import { emptyReport, type Progress, type SourceReport, type SyncReport } from "./report.js";
 import { Run, type RunOptions } from "./run.js";
-import { guardDeletion, previewSource, type SourceOptions, withText } from "./source-sync.js";
+import { previewSource, type SourceOptions } from "./source-sync.js";
+import { byId } from "./write-path.js";
 
 export interface SyncOptions extends SourceOptions {
   /** Left out: every source. Sources that kb.yaml no longer has are then removed. */
   sources?: string[];
   /** Report what would change, and change nothing. */
   dryRun?: boolean;
+  /** Drop whatever is damaged in the store, and build its index anew. */
+  rebuild?: boolean;
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;
 }
@@ -56,6 +60,13 @@ export class Syncer {
   async sync(options: SyncOptions = {}): Promise<SyncReport> {
     const { signal = new AbortController().signal, onProgress = () => {} } = options;
     const sources = this.#chosen(options.sources);
+    if (
+      sources.length === 0 &&
+      !options.rebuild &&
+      (await this.#store.state()).sources.size === 0
+    ) {
+      throw new UsageError("kb.yaml has no sources. Add one to sync.");
+    }
     if (options.dryRun) return { sources: await this.#preview(sources, options, signal) };
 
     const work = async (context: RunOptions): Promise<SyncReport> => {
@@ -76,7 +87,7 @@ export class Syncer {
       return { sources: reports };
     };
     for (let told = false; ; told = true) {
-      const attempt = await this.#withLock(signal, onProgress, work);
+      const attempt = await this.#withLock(signal, onProgress, work, options.rebuild);
       if ("result" in attempt) return attempt.result;
       if (!told) this.#log.info({}, `Waiting for ${describe(attempt.heldBy)} to finish.`);
       await sleep(LOCK_POLL_MS, undefined, { signal });
@@ -102,7 +113,6 @@ export class Syncer {
 
   #chosen(names: string[] | undefined): Source[] {
     const { sources } = this.#config;
-    if (sources.length === 0) throw new UsageError("kb.yaml has no sources. Add one to sync.");
     const known = sources.map(({ name }) => name);
     const unknown = names?.find((name) => !known.includes(name));
     if (unknown !== undefined) throw unknownSource(unknown, known);
@@ -113,20 +123,21 @@ export class Syncer {
     callerSignal: AbortSignal,
     onProgress: (progress: Progress) => void,
     work: (context: RunOptions) => Promise<Result>,
+    repair = false,
   ): Promise<{ result: Result } | { heldBy: Holder | undefined }> {
     const lost = new AbortController();
-    const writer = await Writer.tryOpen(this.#store, (error) => lost.abort(error));
+    const writer = await Writer.tryOpen(this.#store, (error) => lost.abort(error), { repair });
     if (!(writer instanceof Writer)) return writer;
     const signal = AbortSignal.any([callerSignal, lost.signal]);
-    const shared = { config: this.#config, log: this.#log, writer, signal };
+    const shared = { config: this.#config, log: this.#log, queue: this.#queue, writer, signal };
     let indexes: Indexes | undefined;
     try {
       const openEmbedder = (profile: EmbeddingProfile) => this.#openEmbedder(profile);
       indexes = await Indexes.open({ ...shared, openEmbedder });
       const connections = this.#connections;
-      connections.indexed = indexes.entries.bind(indexes);
-      const queue = this.#queue;
-      return { result: await work({ ...shared, indexes, connections, queue, onProgress }) };
+      const { writePath } = indexes;
+      connections.indexed = (source) => writePath.entries(source);
+      return { result: await work({ ...shared, indexes, connections, onProgress }) };
     } finally {
       await indexes?.close();
       await writer.release();
@@ -152,11 +163,12 @@ export class Syncer {
   ): Promise<SourceReport[]> {
     const reports: SourceReport[] = [];
     for (const name of this.#former(writer.state.sources.keys())) {
-      const stored = await indexes.entries(name);
+      const stored = await indexes.writePath.entries(name);
       const report = removalReport(name, stored, options);
       reports.push(report);
       if (report.error) continue;
-      await indexes.apply({ readAt: performance.now(), remove: [...stored.values()] });
+      const remove = [...stored.keys()];
+      await indexes.writePath.apply({ source: name, readAt: performance.now(), remove });
       await writer.forgetSource(name);
     }
     return reports;
@@ -202,21 +214,11 @@ export class Syncer {
   }
 }
 
-function removalReport(
-  name: string,
-  stored: Parameters<typeof guardDeletion>[1],
-  options: SourceOptions,
-): SourceReport {
+function removalReport(name: string, stored: Stored, options: SourceOptions): SourceReport {
   const entries = [...stored.values()];
-  try {
-    guardDeletion(entries, stored, options);
-    return { ...emptyReport(name), deleted: withText(entries) };
-  } catch (error) {
-    return {
-      ...emptyReport(name),
-      error: `kb.yaml no longer has this source. ${messageOf(error)}`,
-    };
-  }
+  const fault = options.allowDeletes ? undefined : deletionFault(entries, stored);
+  if (fault) return { ...emptyReport(name), error: `kb.yaml no longer has this source. ${fault}` };
+  return { ...emptyReport(name), deleted: withText(entries) };
 }
 
 function describe(holder: Holder | undefined): string {
