@@ -2,6 +2,7 @@ import { type Context, Hono } from "hono";
 import { z } from "zod";
 import type { Config } from "../config/config.js";
 import type { Reader } from "../core/access.js";
+import { type ParserState, parseBlocks } from "../core/block-parser.js";
 import { NotFoundError } from "../core/errors.js";
 import { parseRequest } from "../core/requests.js";
 import { onBehalfOf } from "../mcp/caller.js";
@@ -19,7 +20,12 @@ import { jsonBody } from "./limits.js";
 /** A result with the words of its passages that match the question. */
 export type Marked<Result> = Result & { marks: string[] };
 
-export type LinksByDocument = Record<string, Link[]>;
+/** What the links in a part of a page need from the rest of it. */
+export interface PageLinks extends ParserState {
+  links: Link[];
+}
+
+export type LinksByDocument = Record<string, PageLinks>;
 
 /** Who is asking, what they may search, and what this server does. */
 export interface Session extends SourcesResult {
@@ -146,10 +152,13 @@ async function linksOf(
   reader: Reader,
   documents: string[],
 ): Promise<LinksByDocument> {
-  const found = new Map<string, Link[]>();
+  const found = new Map<string, PageLinks>();
   for (const document of new Set(documents)) {
     try {
-      found.set(document, (await searcher.wholeDocument(reader, document)).links);
+      const { text, links } = await searcher.wholeDocument(reader, document);
+      const state: ParserState = {};
+      parseBlocks(text, state);
+      found.set(document, { links, references: state.references });
     } catch (error) {
       if (!(error instanceof NotFoundError)) throw error;
     }

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { SHAPES, startIdentityProvider } from "../fakes/identity-provider.js";
 import { CHROMIUM, FIREFOX, launchChromium, launchFirefox } from "../support/browser.js";
 import { atEnd, eventually } from "../support/kb.js";
 import {
@@ -184,6 +185,12 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       expect(await violations(page)).toEqual([]);
     });
 
+    test("a link in a passage opens in the reader, though its target is written elsewhere", async () => {
+      const page = await visit("/?q=read+before+you+restore");
+      const found = page.locator(".passage").getByRole("link", { name: "how to roll back" });
+      expect(await found.getAttribute("href")).toContain("deploy.md#rolling-back");
+    });
+
     test("recent changes narrow by folder, tag and date", async () => {
       const page = await visit("/?view=recent");
       const count = () => page.locator(".documents li").count();
@@ -336,6 +343,9 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
 
     test("every view says that it is loading, says why it failed, and can try again", async () => {
       const page = await visit("/?view=connect");
+      await page.locator("#sign-out").waitFor();
+      // Or Status would try again by itself, at the next refresh.
+      await page.route("**/api/session", () => {});
       const views = [
         [() => link(page, "Recent").click(), "**/list_documents", ".documents"],
         [() => link(page, "Status").click(), "**/api/status", ".card"],
@@ -413,6 +423,25 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       const page = await visit("/", { token: "wrong" });
       expect(await page.getByRole("alert").innerText()).toBe("The token is not known.");
       expect(await violations(page)).toEqual([]);
+    });
+
+    test("a cookie's session ends at sign-out, and stays shut until the server has been told", async () => {
+      const provider = await startIdentityProvider(SHAPES.auth0, `${server.url}/auth/callback`);
+      atEnd(provider.close);
+      place.configure({ http: { oidc: provider.oidc } });
+      await eventually(async () => (await server.get("/api/sign-in")).json()).toMatchObject({
+        session: true,
+      });
+      const page = await visitAsOperator(LLAMAS);
+      expect(await textOf(page, ".answer")).toContain("shorn in June");
+
+      await page.route("**/auth/sign-out", (route) => route.abort(), { times: 2 });
+      await page.locator("#sign-out").click();
+      await page.getByText("Signing out is not complete").waitFor();
+      await page.reload();
+      await expectNothingLeft(page);
+      await Promise.all([page.waitForResponse("**/auth/sign-out"), retry(page)]);
+      expect(await page.evaluate("fetch('api/session').then(({ status }) => status)")).toBe(401);
     });
 
     // Last, since it stops the server.

@@ -29,7 +29,7 @@ tags: [runbook]
 ---
 # Restoring
 
-Read [how to roll back](deploy.md#rolling-back) before you restore, or go to the [limits](#limits).
+Read [how to roll back][back] before you restore, or go to the [limits](#limits).
 
 > [!WARNING]
 > Restoring overwrites the table.
@@ -45,6 +45,8 @@ ${"Nothing else needs doing.\n\n".repeat(30)}## Limits
 | Region | Snapshots | Retention | Throughput | Encryption | Escalation |
 | --- | --- | --- | --- | --- | --- |
 | Frankfurt | Hourly | Fortnight | Unlimited | Mandatory | Immediately |
+
+[back]: deploy.md#rolling-back
 `;
 
 export const SCRIPT_LINE = "cp build/__init__.py quokka/*.tmp";
@@ -89,7 +91,8 @@ afterEach(async () => {
 });
 
 export async function newPage(browser, options = {}) {
-  const context = await browser.newContext(options);
+  // A spinner that is drawn without a graphics card would slow everything down.
+  const context = await browser.newContext({ reducedMotion: "reduce", ...options });
   const page = await context.newPage();
   const faults: string[] = [];
   page.on("pageerror", ({ message }) => faults.push(message));

@@ -1,15 +1,13 @@
 import { type ComponentChildren, createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { ReadResult } from "../../src/service/results.js";
+import type { PageLinks } from "../../src/http/api.js";
 import { OutsideLink } from "../parts/small.js";
 import { decoded, documentAddress, outsideAddress } from "../state/address.js";
 import { route } from "../state/history.js";
 
-export interface Page {
+export interface Page extends Partial<PageLinks> {
   document?: string;
   url?: string;
-  /** The pages that it links to and that this person may read. */
-  links?: ReadResult["links"];
 }
 
 /** The page that the text being drawn is from. */

@@ -1,10 +1,10 @@
 /** Draws a page's sanitised nodes with our own components. No string becomes markup here. */
 import { type ComponentChildren, h } from "preact";
-import { useMemo } from "preact/hooks";
+import { useContext, useMemo } from "preact/hooks";
 import { Code } from "../parts/small.js";
 import { Picture, ScrollingTable } from "./elements.js";
 import type { LineRange } from "./fingerprint.js";
-import { PageLink, Wikilink } from "./links.js";
+import { PageContext, PageLink, Wikilink } from "./links.js";
 import { toSafeNodes } from "./sanitise.js";
 
 export interface Options {
@@ -20,7 +20,8 @@ const COPIED = ["align", "colspan", "open", "rowspan", "start", "title"];
 const SMALLEST = "p, li, tr, dt, dd, h1, h2, h3, h4, h5, h6, summary, caption, figcaption, div";
 
 export function Excerpt({ markdown, decorate }: { markdown: string } & Pick<Options, "decorate">) {
-  const nodes = useMemo(() => toSafeNodes(markdown), [markdown]);
+  const { references } = useContext(PageContext);
+  const nodes = useMemo(() => toSafeNodes(markdown, { references }), [markdown, references]);
   return <div class="markdown">{drawChildren(nodes, { decorate, isExcerpt: true })}</div>;
 }
 

@@ -1,4 +1,5 @@
 import DOMPurify from "dompurify";
+import type { ParserState } from "../../src/core/block-parser.js";
 import { withoutHidden } from "./hidden.js";
 import { parser } from "./parser.js";
 
@@ -15,8 +16,9 @@ const ATTRIBUTES =
   "data-alert data-footnote data-kind data-language data-last data-line data-wikilink";
 
 /** The nodes belong to an inert document, in which nothing runs and nothing is fetched. */
-export function toSafeNodes(markdown: string): DocumentFragment {
-  const nodes = DOMPurify.sanitize(parser.render(withoutHidden(markdown)), {
+export function toSafeNodes(markdown: string, { references }: ParserState = {}): DocumentFragment {
+  const html = parser.render(withoutHidden(markdown), { references: { ...references } });
+  const nodes = DOMPurify.sanitize(html, {
     ALLOWED_TAGS: TAGS.split(" "),
     ALLOWED_ATTR: ATTRIBUTES.split(" "),
     ALLOW_DATA_ATTR: false,

@@ -40,7 +40,7 @@ function SureAnswer({ question, result, links }: Props) {
       {answerParts(answer, citations).map(({ markdown, citation }) => (
         <PageContext.Provider
           key={markdown}
-          value={{ ...citation, links: citation && links[citation.document] }}
+          value={{ ...citation, ...(citation && links[citation.document]) }}
         >
           <Excerpt markdown={markdown} decorate={decorate} />
         </PageContext.Provider>
@@ -66,7 +66,7 @@ function PossibleAnswer({ question, result, links }: Props) {
       <p class="quiet">Nothing answers this for certain. Check the page before you rely on it.</p>
       {possible.map((citation) => (
         <figure key={citation.n}>
-          <PageContext.Provider value={{ ...citation, links: links[citation.document] }}>
+          <PageContext.Provider value={{ ...citation, ...links[citation.document] }}>
             <Excerpt markdown={quoteMarkdown(citation, passages)} />
           </PageContext.Provider>
           <figcaption>

@@ -90,5 +90,7 @@ function reveal(target: HTMLElement, isQuote: boolean): void {
   target.focus({ preventScroll: true });
   // A quote gets some of what leads up to it.
   const margin = isQuote ? innerHeight / 4 : 64;
-  scrollTo(0, scrollY + target.getBoundingClientRect().top - margin);
+  const top = scrollY + target.getBoundingClientRect().top;
+  // Near the top it is in view anyway, and so is the page's title.
+  scrollTo(0, isQuote && top < innerHeight * 0.6 ? 0 : top - margin);
 }

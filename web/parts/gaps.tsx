@@ -90,7 +90,7 @@ interface RankingProps {
 function Ranking({ title, children: rows, total, more }: RankingProps) {
   return (
     <section class="card ranking">
-      <h2>{title}</h2>
+      <h3>{title}</h3>
       {rows.length > 0 ? <ol>{rows}</ol> : <p class="quiet">None.</p>}
       {total > rows.length && (
         <div class="facts">

@@ -14,7 +14,7 @@ export function Header({ view }: { view: string }) {
       )}
       <a class="brand" href="./">
         <img src="assets/icon.svg" alt="" width="26" height="26" />
-        Knowledge base
+        <span>Knowledge base</span>
       </a>
       {now.is === "signed-in" && (
         <>

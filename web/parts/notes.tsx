@@ -1,7 +1,7 @@
 import { useRef } from "preact/hooks";
 import type { Notes as ResultNotes } from "../../src/core/results.js";
 import { withReadableTimes } from "../format.js";
-import { session } from "../state/session.js";
+import { session, state } from "../state/session.js";
 
 /** The notes that concern this person. Those for assistants concern nobody here. */
 function notesFor({ notes, note_kinds }: ResultNotes): string[] {
@@ -26,5 +26,7 @@ export function LiveNotes({ result }: { result?: ResultNotes }) {
   const followed = useRef(new Set<string>()).current;
   for (const note of session().notes) followed.add(withoutCounts(note));
   const own = result ? notesFor(result).filter((note) => !followed.has(withoutCounts(note))) : [];
-  return <Notes of={{ notes: [...notesFor(session()), ...own] }} />;
+  const { error } = state.value;
+  const failed = error ? [`Counts and warnings could not be refreshed. ${error.message}`] : [];
+  return <Notes of={{ notes: [...failed, ...notesFor(session()), ...own] }} />;
 }

@@ -3,14 +3,14 @@ import type { Section } from "../markdown/outline.js";
 import { ID_PREFIX } from "../markdown/sanitise.js";
 
 const LEVELS_SHOWN = 3;
-/** As in layout.css: from here on it stands beside the text. */
+/** As in reader.css: from here on it stands beside the text. */
 const WIDE = "(min-width: 78rem)";
 
 export function Outline({ sections }: { sections: Section[] }) {
   const levels = [...new Set(sections.map(({ level }) => level))].sort().slice(0, LEVELS_SHOWN);
   const shown = sections.filter(({ level }) => levels.includes(level));
   const current = useCurrentSection(sections);
-  const [isWide] = useState(() => matchMedia(WIDE).matches);
+  const isWide = useIsWide();
   if (shown.length === 0) return null;
   return (
     <nav class="outline" aria-label="On this page">
@@ -31,6 +31,17 @@ export function Outline({ sections }: { sections: Section[] }) {
       </details>
     </nav>
   );
+}
+
+function useIsWide(): boolean {
+  const [isWide, setWide] = useState(() => matchMedia(WIDE).matches);
+  useEffect(() => {
+    const media = matchMedia(WIDE);
+    const follow = (): void => setWide(media.matches);
+    media.addEventListener("change", follow);
+    return () => media.removeEventListener("change", follow);
+  }, []);
+  return isWide;
 }
 
 /** The anchor of the heading that last came into the top of the window. */

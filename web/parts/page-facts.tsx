@@ -4,6 +4,9 @@ import { documentAddress } from "../state/address.js";
 import { route } from "../state/history.js";
 
 const OWNER = /^(owners?|maintainers?)(_\w+)?$/i;
+/** The title is shown above, and the rest are for a site's generator. */
+const UNSHOWN =
+  /^(title|layout|permalink|slug|weight|toc|keywords|aliases|redirect_\w+|(sidebar|nav)_\w+)$/i;
 const TIMESTAMP = /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-][\d:]+)?$/;
 
 export function PageFacts({
@@ -11,7 +14,7 @@ export function PageFacts({
 }: {
   page: WholeDocument;
 }) {
-  const all = Object.entries(properties).filter(([name]) => name !== "title");
+  const all = Object.entries(properties).filter(([name]) => !UNSHOWN.test(name));
   const owner = all.find(([name]) => OWNER.test(name));
   const others = all.filter((property) => property !== owner);
   return (

@@ -9,7 +9,7 @@ import { route } from "../state/history.js";
 import { useApi } from "../state/hooks.js";
 import { Outdated, SourceLink } from "./small.js";
 
-const MAY_LINK = /\]\(|\[\[|href=|https?:/;
+const MAY_LINK = /\]|href=|https?:/;
 const OPENING_HEADINGS = /^(?:#{1,6} .*\n+)+/;
 
 /** Where the passages' links lead. Until that is known, they lead to the source. */
@@ -42,7 +42,7 @@ export function Passages({ passages, marks, links }: Props) {
           </a>{" "}
           <Outdated when={passage.outdated} />
         </h3>
-        <PageContext.Provider value={{ document, url, links: links[document] }}>
+        <PageContext.Provider value={{ document, url, ...links[document] }}>
           <Excerpt markdown={passageMarkdown({ text: body, context })} decorate={decorate} />
         </PageContext.Provider>
         <footer class="facts">

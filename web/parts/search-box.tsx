@@ -55,7 +55,7 @@ export function SearchBox({ isCompact = false }) {
           maxLength={2000}
           required
           autocomplete="off"
-          placeholder={isCompact ? "Search" : "Ask a question, or paste an error"}
+          placeholder={isCompact ? "Search" : "Ask or search"}
           aria-label="Question or keywords"
           aria-autocomplete="list"
           aria-controls="suggestions"

@@ -32,6 +32,7 @@ export function Status() {
           {data.sources.map((source) => (
             <Source key={source.name} source={source} />
           ))}
+          {session().operator && <h2 class="label">Gaps</h2>}
           {session().operator ? <Gaps /> : <OperatorsSeeMore />}
         </>
       )}
@@ -46,10 +47,10 @@ function OperatorsSeeMore() {
 
 function Source({ source }: { source: Report["sources"][number] }) {
   const { name, type, documents, synced_at, schedule, error } = source;
-  const queued = source.queued?.map(({ id, attempts = 0, error }) => ({
-    id: id ?? "the whole source",
-    reason: error ? `failed ${counted(attempts, "time")}: ${error}` : "waiting",
-  }));
+  const queued = source.queued?.map(({ id, attempts = 0, error }) => {
+    const state = error ? `failed ${counted(attempts, "time")}: ${error}` : "is waiting";
+    return { id: id ?? "", reason: id ? state : `A whole sync ${state}` };
+  });
   return (
     <section class="card">
       <h2>
