@@ -32,6 +32,8 @@ for (const [name, args] of Object.entries(COMMANDS)) {
   const models = () =>
     descendantsOf(sync.child)
       .filter(({ command }) => command.includes("inference-process"))
+      // A server's direct children are its models for questions.
+      .filter(({ parent }) => args[0] === "sync" || parent !== sync.child.pid)
       .map(({ pid }) => pid);
   const busy = [];
   try {

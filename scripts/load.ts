@@ -69,6 +69,8 @@ async function hasVectorsToMake() {
   });
 }
 
+// Warms up: the models load, and then every process runs them.
+await load(clients.slice(0, 1), 2);
 await load(clients, 5);
 const alone = await load(clients.slice(0, 1), 20);
 const together = await load(clients, 30);

@@ -28,7 +28,8 @@ async function load(model: Model): Promise<Encoder> {
     await encoder.check();
     return encoder;
   } catch (error) {
-    throw new UnsupportedError(messageOf(error));
+    // The runtime puts the place in its C++ source before the reason.
+    throw new UnsupportedError(messageOf(error).replace(/^Load model from .*?&\) /, ""));
   }
 }
 

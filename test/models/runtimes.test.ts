@@ -65,7 +65,9 @@ test("without Transformers.js, a newer model fails with the command that install
   const { dir } = project({ "a.md": "Some text." }, { embedding });
   const { code, stdout } = await start(["sync"], { cwd: dir, env: { NODE_PATH: "" } }).ended;
   expect(code).toBe(1);
-  expect(stdout).toMatch(/IR version: 10.*npm install @huggingface\/transformers@4/s);
+  expect(stdout).toMatch(
+    /\(Unsupported model IR version: 10.*npm install @huggingface\/transformers@4/s,
+  );
 });
 
 // Otherwise npm settles the conflict by installing version 4, which fails where there is only a registry.
