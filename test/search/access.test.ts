@@ -6,6 +6,7 @@ import { Searcher } from "../../src/service/searcher.js";
 import { FakeConfluence } from "../fakes/confluence.js";
 import { manyPages } from "../support/handbook.js";
 import { atEnd, documents, kb, open, openSynced, project } from "../support/kb.js";
+import { openPages } from "../support/pages.js";
 
 const only = (readers, text) => `---\nreaders: [${readers}]\n---\n${text}\n`;
 
@@ -133,4 +134,101 @@ describe.each(["cloud", "data-center"] as const)("Confluence %s", (edition) => {
     expect(verdicts.allowed + verdicts.denied).toBe(6000);
     expect(Math.min(verdicts.allowed, verdicts.denied)).toBeGreaterThan(600);
   });
+});
+
+test("a store with the forbidden pages and one without give the same results", async () => {
+  const draws = fc.sample(fc.noBias(fc.nat()), { seed: 15, numRuns: 2000 });
+  const below = (limit: number) => draws.pop()! % limit;
+  const pick = (items) => items[below(items.length)];
+
+  // Whatever only forbidden pages have is spelled with "secret", and is near a permitted name.
+  const pages: any[] = [];
+  for (let n = 0; n < 48; n++) {
+    const isSecret = below(3) === 0;
+    const own = (word: string) => (isSecret && below(2) ? `${word} secret` : word);
+    const title = own(`${pick(["Budget", "Hiring", "Launch"])} ${below(6)}`);
+    const parent =
+      n % 2 && below(4) ? pick(pages.filter((one) => one.source === "wiki")) : undefined;
+    const folder = [own(pick(["plans", "teams"])), ...(below(2) ? [own("drafts")] : [])];
+    const place =
+      n % 2
+        ? { source: "wiki", id: `${1000 + n}`, url: `https://a.example/spaces/A/pages/${1000 + n}` }
+        : { source: "files", id: `${folder.join("/")}/page-${n % 8}-${n >> 4}.md`, folder };
+    if (pages.some(({ id }) => id === place.id)) continue;
+    pages.push({
+      url: `https://files.example/${encodeURI(place.id)}`,
+      ...place,
+      title,
+      above: parent ? [...parent.above, parent] : [],
+      isSecret,
+      access: isSecret ? [[`group:${pick(["board", "hr"])}`]] : pick([[], [["group:staff"]]]),
+      tags: [own(pick(["policy", "guide"]))],
+      author: own("Ada"),
+      properties: { owner: own("platform") },
+      updatedAt: `2026-01-${10 + below(9)}T00:00:00.000Z`,
+    });
+  }
+  for (const page of pages) {
+    const links = [
+      `[a](${pick(pages).url})`,
+      `[[${pick(pages).title}]]`,
+      `[b](</${pick(pages).id}>)`,
+    ];
+    page.markdown = `Launch notes.\n\n## Links\n\n${links.join(" ")}`;
+  }
+
+  const storeOf = (keep) => {
+    const sources = { files: [], wiki: [] };
+    for (const { source, above, folder, isSecret: _, ...page } of pages.filter(keep)) {
+      const kept = above.filter(keep);
+      const path = folder ?? ["Space", ...kept.map(({ title }) => title)];
+      sources[source].push({ ...page, path, ancestors: kept.map(({ id }) => id) });
+    }
+    return openPages(sources);
+  };
+  const [whole, without] = await Promise.all([
+    storeOf(() => true),
+    storeOf(({ isSecret }) => !isSecret),
+  ]);
+
+  const slip = (name: string) => `${name.slice(0, -2)}x${name.slice(-2)}`;
+  const names = pages.flatMap(({ source, id, url, title }) => [`${source}:${id}`, url, title]);
+  const places = pages.flatMap(({ source, id, folder, above }) => [
+    `${source}:${(folder ?? ["Space", ...above.map(({ title }) => title)]).join("/")}/`,
+    ...(folder ? [] : [`${source}:${id}`]),
+  ]);
+  const withSlips = (all: string[]) => [...new Set([...all, ...all.slice(0, 20).map(slip)])];
+  const calls = [
+    ["listSources", {}],
+    ["listDocuments", { sort: "updated", limit: 5 }],
+    ["listDocuments", { title: "secret" }],
+    ...["policy", "policy secret", "guide secre"].map((tag) => ["listDocuments", { tags: [tag] }]),
+    ...withSlips(places).flatMap((under) => [
+      ["listDocuments", { under }],
+      ["listDocuments", { under, children: true }],
+    ]),
+    ...places.slice(0, 8).map((under) => ["search", { query: "launch notes", under, limit: 50 }]),
+    ...withSlips(names).map((document) => ["read", { document }]),
+  ] as [string, object][];
+
+  const outcome = async (base, [method, request], groups) => {
+    const as = { name: "eve", groups };
+    const result = await base[method]({ ...request, as }).catch(({ message }) => ({ message }));
+    for (const source of result.sources ?? []) delete source.synced_at;
+    // Scores draw on the word counts of the whole index, so only what a passage shows is compared.
+    const passages = result.passages?.map(({ document, path }) => `${document} ${path}`).sort();
+    return { ...result, passages };
+  };
+  const changedByAccess = [];
+  for (const [index, call] of calls.entries()) {
+    const [seen, wanted] = await Promise.all(
+      [whole, without].map((base) => outcome(base, call, ["staff"])),
+    );
+    expect(seen, JSON.stringify(call)).toEqual(wanted);
+    // A sample shows that these calls do reach the forbidden pages, for those who may read them.
+    if (index % 5 > 0) continue;
+    const all = await outcome(whole, call, ["staff", "board", "hr"]);
+    changedByAccess.push(JSON.stringify(all) !== JSON.stringify(seen));
+  }
+  expect(changedByAccess.filter(Boolean).length).toBeGreaterThan(changedByAccess.length / 2);
 });

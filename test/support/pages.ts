@@ -1,3 +1,4 @@
+import { expect } from "vitest";
 import { openKnowledgeBase } from "../../src/index.js";
 import { fingerprint, githubAnchors } from "../../src/kit/index.js";
 import { tempDir } from "./files.js";
@@ -47,6 +48,7 @@ export async function openPages(sources: Record<string, any[]>, settings = {}) {
     connectors: Object.fromEntries(names.map((name) => [name, connectorOf(sources[name]!)])),
   });
   atEnd(() => base.close());
-  await base.sync();
+  const report = await base.sync();
+  expect(report.sources.flatMap(({ error, failed }) => error ?? failed)).toEqual([]);
   return base;
 }
