@@ -100,6 +100,8 @@ export async function startIdentityProvider(shape: any, redirect: string) {
       const fault = (unknown && `Unknown scope ${unknown}`) || shape.refuses?.(query);
       if (fault || query.resource) return response.writeHead(400).end(fault || "No such resource");
       isOffline = shape.isOffline(query);
+      // oidc-provider grants offline_access only with this prompt, and Entra grants it without.
+      if (isOffline && !query.prompt) request.url += "&prompt=consent";
     }
     if (!url.pathname.startsWith("/interaction/")) return handle(request, response);
     const grant = new provider.Grant({ accountId: "someone", clientId: client.clientId });
