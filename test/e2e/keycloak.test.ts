@@ -103,9 +103,9 @@ describe.skipIf(!KEYCLOAK_HOME)("a real Keycloak", { timeout: 300_000 }, () => {
     configure({ allowUnverifiedEmail: true });
     await eventually(() => server.output.stderr).toContain("Applied the changes");
     await page.goto(`${url}/auth/sign-in`);
-    expect((await (await page.request.get(`${url}/api/status`)).json()).user).toBe(
-      "cyd@example.com",
-    );
+    expect(page.url()).toBe(`${url}/`);
+    const status = await page.request.get(`${url}/api/status`);
+    expect(await status.text()).toContain('"user":"cyd@example.com"');
   });
 
   test("kb doctor tells a right secret from a wrong one", async () => {
