@@ -1,5 +1,5 @@
 import MarkdownIt from "markdown-it";
-import { parseBlocks } from "../../src/core/markdown.js";
+import { parsedPage } from "../../src/core/block-parser.js";
 
 const TAG = /(?<=^|\s)#([\p{L}\p{N}_][\p{L}\p{M}\p{N}_/-]{0,99})/gu;
 /** Issue numbers and colours. Words such as "face" and "decade" are hexadecimal too. */
@@ -28,7 +28,7 @@ export function inlineTags(markdown: string, inVault: boolean): string[] {
     return matches.map(([tag]) => tag.slice(1)).filter((tag) => !NO_TAG.test(tag));
   }
 
-  return parseBlocks(markdown).flatMap(({ type, content, level }) => {
+  return parsedPage(markdown).tokens.flatMap(({ type, content, level }) => {
     if (type !== "inline" || !content.includes("#")) return [];
     // A list or table of channels has one alone on each line.
     if (level > 1 && mentionsChat && !inVault) return [];

@@ -1,4 +1,5 @@
 import MarkdownIt, { type StateBlock, type Token } from "markdown-it";
+import { memoizeLastPage } from "./memoize.js";
 
 /** MkDocs' `!!! warning "Title"`, `??? note` and `=== "Tab"`. Their indented lines are not code. */
 const ADMONITION = /^(?:!!!|\?\?\?\+?)[ \t]*[\w -]*(?:"(.*)")?\s*$|^===[!+]? +"(.*)"\s*$/;
@@ -46,3 +47,10 @@ export type ParserState = {
 export function parseBlocks(markdown: string, state: ParserState = {}): Token[] {
   return blockParser.parse(markdown, state);
 }
+
+/** Like `parseBlocks`, for callers that change nothing in the result, and so can share it. */
+export const parsedPage: (markdown: string) => { tokens: readonly Token[]; state: ParserState } =
+  memoizeLastPage((markdown) => {
+    const state: ParserState = {};
+    return { tokens: parseBlocks(markdown, state), state };
+  });

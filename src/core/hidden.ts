@@ -1,4 +1,5 @@
-import { parseBlocks } from "./block-parser.js";
+import { parsedPage } from "./block-parser.js";
+import { memoizeLastPage } from "./memoize.js";
 
 /** A stretch of a page's source that its readers never see. */
 export interface Hidden {
@@ -86,7 +87,9 @@ function wordsOf(tag: string): string {
 }
 
 /** In order. Code shows everything as it is written, so nothing in it is hidden. */
-export function hiddenIn(markdown: string): Hidden[] {
+export const hiddenIn: (markdown: string) => readonly Hidden[] = memoizeLastPage(findHidden);
+
+function findHidden(markdown: string): Hidden[] {
   const found: Hidden[] = [];
   const openers = new RegExp(OPENERS);
   const closers = new Closers(markdown);
@@ -178,7 +181,7 @@ function codeBlocks(markdown: string): [number, number][] {
   if (!/```|~~~|^(?: {4}|\t)/m.test(markdown)) return [];
   const starts = [0, ...[...markdown.matchAll(/\n/g)].map(({ index }) => index + 1)];
   const at = (line: number): number => starts[line] ?? markdown.length;
-  return parseBlocks(markdown).flatMap(({ type, map }, index, tokens) => {
+  return parsedPage(markdown).tokens.flatMap(({ type, map }, index, tokens) => {
     // Indented lines after a tag are the content of an element, as in MDX.
     const isIndented = type === "code_block" && tokens[index - 1]?.type !== "html_block";
     return map && (type === "fence" || isIndented) ? [[at(map[0]), at(map[1])]] : [];

@@ -1,5 +1,5 @@
 import type { Token } from "markdown-it";
-import { createParser, parseBlocks } from "./block-parser.js";
+import { createParser, parseBlocks, parsedPage } from "./block-parser.js";
 import { shownMarkdown } from "./hidden.js";
 
 export type { Token };
@@ -29,7 +29,7 @@ function visibleText(token: Token): string {
 }
 
 export function headingsOf(markdown: string): Heading[] {
-  const tokens = parseBlocks(shownMarkdown(markdown));
+  const { tokens } = parsedPage(shownMarkdown(markdown));
   return tokens.flatMap((token, index) => {
     if (token.type !== "heading_open" || !token.map) return [];
     const level = Number(token.tag.slice(1));

@@ -1,4 +1,4 @@
-import { type ParserState, parseBlocks } from "../core/block-parser.js";
+import { type ParserState, parsedPage } from "../core/block-parser.js";
 import { headingText, type Token } from "../core/markdown.js";
 
 /** Lines `from` up to but not including `to`, counted from 0. */
@@ -32,7 +32,8 @@ const KINDS: Record<string, Block["kind"]> = {
 export function blocksOf(markdown: string, lines: string[], state?: ParserState): Block[] {
   const root: Block = { kind: "other", from: 0, to: lines.length, children: [] };
   const open = [root];
-  const tokens = parseBlocks(markdown, state);
+  const { tokens, state: found } = parsedPage(markdown);
+  if (state) Object.assign(state, found);
   for (const [index, token] of tokens.entries()) {
     const parent = open.at(-1) as Block;
     if (token.nesting === -1) {

@@ -11,7 +11,7 @@ export class Page {
   /** The same lines, without what is hidden. */
   readonly shownLines: string[];
   readonly blocks: Block[];
-  readonly #hidden: Hidden[];
+  readonly #hidden: readonly Hidden[];
   readonly #state: ParserState = {};
 
   /** The first `skippedLines` are left out of the blocks. */
