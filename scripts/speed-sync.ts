@@ -19,14 +19,14 @@ import {
   timed,
   writeConfig,
 } from "./support/bench.js";
-import { filesIn, scratch, wikiConfig, wikiOf } from "./support/corpus.js";
+import { checkoutOf, filesIn, scratch, wikiConfig, wikiOf } from "./support/corpus.js";
 import { memoryOf, runKb, startKb } from "./support/processes.js";
 
 /** The bare model is timed on one passage in this many, and its time scaled by tokens. */
 const SAMPLING = 5;
 
 /** A first sync, by the real command. */
-async function firstSync(path: string) {
+async function firstSync(path: string, sampleEveryMs = 2000) {
   const config = await loadConfig({ config: path });
   rmSync(config.store, { recursive: true, force: true });
   const store = new Store(config);
@@ -34,7 +34,10 @@ async function firstSync(path: string) {
   const seconds = () => (performance.now() - started) / 1000;
   const sync = startKb(path, "sync");
   let peak = 0;
-  const sampling = setInterval(() => (peak = Math.max(peak, memoryOf(sync.child).tree)), 2000);
+  const sampling = setInterval(
+    () => (peak = Math.max(peak, memoryOf(sync.child).tree)),
+    sampleEveryMs,
+  );
   const isRead = async () => (await store.state()).sources.get("docs")?.syncedAt;
   while (sync.child.exitCode === null && !(await isRead())) await sleep(250);
   const searchable = seconds();
@@ -72,29 +75,40 @@ async function first() {
 }
 
 async function unchanged() {
-  const { origin, baseDir } = await wikiOf(10_000);
-  const files = filesIn(join(baseDir, "docs"));
-  const times = [];
-  for (let n = 0; n < 5; n++) times.push(await timed(() => runKb(origin.config!, "sync")));
-  const sync = percentiles(times).median;
-  const floor = await timed(async () => {
-    await runKb(origin.config!, "--version");
-    for (const file of files) readFileSync(file);
-  });
-  printTable([
-    {
+  const rows = [];
+  for (const [place, wiki] of Object.entries({ Folder: wikiOf, "Git checkout": checkoutOf })) {
+    const { origin, baseDir } = await wiki(10_000);
+    const files = filesIn(join(baseDir, "docs"));
+    const times = [];
+    for (let n = 0; n < 5; n++) times.push(await timed(() => runKb(origin.config!, "sync")));
+    const sync = percentiles(times).median;
+    const floor = await timed(async () => {
+      await runKb(origin.config!, "--version");
+      for (const file of files) readFileSync(file);
+    });
+    rows.push({
+      "Pages in a": place,
       "Unchanged sync, ms": Math.round(sync),
       "Start and read, ms": Math.round(floor),
       Ratio: sync / floor,
-    },
-  ]);
+    });
+  }
+  printTable(rows);
 }
 
 async function memory() {
   const rows = [];
+  let smallest: number | undefined;
   for (const pages of [1000, 10_000]) {
-    const { peak, whole } = await firstSync(wikiConfig(pages));
-    rows.push({ Pages: pages, "Peak MB": peak, Seconds: Math.round(whole) });
+    // Often, since the process that compacts lives for only a few seconds.
+    const { peak, whole } = await firstSync(wikiConfig(pages), 250);
+    smallest ??= peak;
+    rows.push({
+      Passages: pages * 10,
+      "Peak MB": peak,
+      Ratio: peak / smallest,
+      Seconds: Math.round(whole),
+    });
   }
   printTable(rows);
 }

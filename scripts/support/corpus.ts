@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import {
   cpSync,
   existsSync,
@@ -61,6 +62,25 @@ export function wikiConfig(pages: number) {
     }
   }
   return writeConfig(name, { users: USERS, ...folderSource("docs") });
+}
+
+/** The same wiki as a git checkout of 100 commits. It starts from the other's store, for its vectors. */
+export async function checkoutOf(pages: number) {
+  const name = `wiki-${pages}-git`;
+  const folder = workFolder(name);
+  const docs = join(folder, "docs");
+  if (!existsSync(join(folder, "kb.yaml"))) {
+    cpSync((await wikiOf(pages)).baseDir, folder, { recursive: true });
+    const author = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"];
+    const git = (...args: string[]) => execFileSync("git", [...author, ...args], { cwd: docs });
+    git("init", "--quiet");
+    const files = filesIn(docs);
+    while (files.length > 0) {
+      git("add", "--", ...files.splice(0, Math.ceil(pages / 100)));
+      git("commit", "--quiet", "--no-gpg-sign", "--message", "Add pages");
+    }
+  }
+  return synced(join(folder, "kb.yaml"));
 }
 
 export function awsDocs() {
