@@ -1,6 +1,7 @@
 import { type Config, loadConfig, requireVariables } from "../config/config.js";
 import { LiveConfig } from "../config/live-config.js";
 import { KbError } from "../core/errors.js";
+import { keepHeapSmall } from "../sync/heap.js";
 import { keepFresh } from "../sync/keep-fresh.js";
 import { type SourceReport, type SyncReport, succeeded } from "../sync/report.js";
 import { Syncer } from "../sync/syncer.js";
@@ -27,6 +28,7 @@ export async function run(options: Options): Promise<boolean> {
     return config;
   };
   const config = await load();
+  keepHeapSmall();
   const { signal } = interruption();
   const report = await syncWithProgress(config, options, { ...options, signal });
   show(options, report, ({ sources }) => {

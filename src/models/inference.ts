@@ -69,6 +69,18 @@ export class InferencePool {
     return (await Promise.all(parts)).flat() as Result[];
   }
 
+  /** Frees the models' memory while `work` runs. Tasks wait, and the processes then start again. */
+  async pausedFor(work: () => Promise<void>): Promise<void> {
+    this.#queue.pause();
+    try {
+      await this.#queue.onPendingZero();
+      for (const processes of Object.values(this.#processes)) processes.close();
+      await work();
+    } finally {
+      this.#queue.start();
+    }
+  }
+
   /** Frees the models' memory. The pool starts again if it is used again. */
   close(): void {
     this.#closing.abort(new KbError("The models have been closed."));

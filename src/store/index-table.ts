@@ -15,14 +15,19 @@ import {
   toArrow,
   toRows,
   toStoredDocument,
+  withColumns,
 } from "./rows.js";
 import type { IndexName } from "./state.js";
 import type { Store } from "./store.js";
-import { compact, createKeywordIndexes, type Upkeep, upkeep } from "./upkeep.js";
+import { compact, createKeywordIndexes, performUpkeep, planUpkeep, type Upkeep } from "./upkeep.js";
+import { needsProcess, upkeepInProcess } from "./upkeep-fork.js";
 
 export type PendingPassage = Required<
   Pick<Row, "key" | "source" | "document" | "details" | "hash" | "indexed">
 >;
+
+/** Frees what memory it can for as long as `work` runs. */
+export type MakeRoom = (work: () => Promise<void>) => Promise<void>;
 
 const HEADS = "kind != 'passage'";
 const EMBEDDED = "kind = 'passage' AND vector_state = 'done'";
@@ -146,15 +151,17 @@ export class IndexTable {
   relabel(entries: Map<string, StoredEntry>): Promise<void> {
     return this.#inTurn(async (table) => {
       if (entries.size === 0) return;
-      const query = table.query().where(isIn("document", entries.keys()));
-      const stored = await rowsOf<Row>(query.select(["key", "kind", "document"]));
+      const where = isIn("document", entries.keys());
+      const stored = await rowsOf<Row>(
+        table.query().where(where).select(["key", "kind", "document"]),
+      );
       const rows = stored.map(({ key, kind, document }) => {
         const entry = entries.get(document) as StoredEntry;
         const row = { key, rule: ruleHash(entry.rule), ancestors: [] };
         if (kind === "passage") return row;
         return { ...row, entry: JSON.stringify(entry), ancestors: entry.ancestors ?? [] };
       });
-      await this.#update(rows, ["key", "rule", "entry", "ancestors"]);
+      await this.#update(where, rows, ["rule", "entry", "ancestors"]);
     });
   }
 
@@ -185,12 +192,23 @@ export class IndexTable {
       vector,
       vector_state: vector ? ("done" as const) : ("refused" as const),
     }));
-    return this.#inTurn(() => this.#update(rows, ["key", "vector_state", "vector"]));
+    const where = isIn("key", vectors.keys());
+    return this.#inTurn(() => this.#update(where, rows, ["vector_state", "vector"]));
   }
 
-  /** Compacts, brings the indexes up to date and removes old versions, if that is due. */
-  tidy(occasion: Upkeep): Promise<void> {
-    return this.#inTurn((table) => upkeep(table, occasion));
+  /**
+   * Compacts, brings the indexes up to date and removes old versions, if that is due. For a large
+   * table that takes a process, which is run through `makeRoom`.
+   */
+  tidy(occasion: Upkeep, makeRoom: MakeRoom = (work) => work()): Promise<void> {
+    return this.#inTurn(async (table) => {
+      const plan = await planUpkeep(table, occasion);
+      if (!plan) return;
+      if (!needsProcess(plan)) return performUpkeep(table, plan);
+      const task = { location: this.#store.location, table: this.name, plan };
+      // Even one that fails may have made a commit.
+      await makeRoom(() => upkeepInProcess(task, this.#lock)).finally(() => table.checkoutLatest());
+    });
   }
 
   /** Compacts now, and keeps no version older than `graceMs`. */
@@ -202,9 +220,17 @@ export class IndexTable {
     this.#table.close();
   }
 
-  async #update(rows: Partial<Row>[], columns: string[]): Promise<void> {
+  /** Merges whole rows: given only some columns, LanceDB would load all of the table for the rest. */
+  async #update(where: string, rows: Partial<Row>[], columns: string[]): Promise<void> {
     if (rows.length === 0) return;
-    await this.#table.mergeInsert("key").whenMatchedUpdateAll().execute(this.#arrow(rows, columns));
+    const byKey = new Map(rows.map((row) => [row.key as string, row]));
+    const stored = await this.#table.query().where(where).toArrow();
+    if (stored.numRows === 0) return;
+    const rowOf = (key: string): Partial<Row> => byKey.get(key) as Partial<Row>;
+    const changed = withColumns(stored, this.#fields, (keys) =>
+      this.#arrow(keys.map(rowOf), columns),
+    );
+    await this.#table.mergeInsert("key").whenMatchedUpdateAll().execute(changed);
   }
 
   #arrow(rows: Partial<Row>[], columns?: string[]): ReturnType<typeof toArrow> {

@@ -207,6 +207,24 @@ export function toArrow(rows: Partial<Row>[], fields: arrow.Field[]): arrow.Tabl
   return new arrow.Table(new arrow.RecordBatch(new arrow.Schema(fields), data));
 }
 
+/** The stored rows, with some columns replaced by those that `columnsFor` gives for their keys. */
+export function withColumns(
+  stored: arrow.Table,
+  fields: arrow.Field[],
+  columnsFor: (keys: string[]) => arrow.Table,
+): arrow.Table {
+  // Not the stored schema, whose classes are those of LanceDB's own copy of Arrow.
+  const [schema, type] = [new arrow.Schema(fields), new arrow.Struct(fields)];
+  const batches = stored.batches.map((batch) => {
+    const columns = columnsFor([...(batch.getChild("key") ?? [])]);
+    const children = fields.map(
+      ({ name }) => (columns.getChild(name) ?? batch.getChild(name))?.data[0] as arrow.Data,
+    );
+    return new arrow.RecordBatch(schema, arrow.makeData({ type, length: batch.numRows, children }));
+  });
+  return new arrow.Table(batches);
+}
+
 /** Laid out in one piece, as Arrow's builder would visit every number. */
 function vectorColumn(vectors: (Float32Array | null)[], type: arrow.FixedSizeList): arrow.Data {
   const { listSize } = type;

@@ -35,8 +35,19 @@ const ROWS_PER_FRAGMENT = 2 ** 20;
 /** Below this many rows, reading every row's rule takes only a few milliseconds. */
 export const ROWS_FOR_RULE_INDEX = 20_000;
 
-export async function upkeep(table: Table, occasion: Upkeep): Promise<void> {
-  const { numRows, fragmentStats } = await table.stats();
+/** The upkeep that a table is due, and the size that it has to work through. */
+export interface UpkeepPlan {
+  rows: number;
+  megabytes: number;
+  /** How many vectors the vector index is trained on anew. */
+  train?: number;
+  compact: boolean;
+  indexRules: boolean;
+}
+
+/** Undefined if nothing is due. */
+export async function planUpkeep(table: Table, occasion: Upkeep): Promise<UpkeepPlan | undefined> {
+  const { numRows, totalBytes, fragmentStats } = await table.stats();
   const index = await table.indexStats("terms_idx");
   const unindexed = index?.numUnindexedRows ?? 0;
   const { fragments, rows, share, growth } = TOLERATED[occasion];
@@ -50,16 +61,31 @@ export async function upkeep(table: Table, occasion: Upkeep): Promise<void> {
     // With nothing indexed, BM25 has no statistics to rank by.
     (unindexed > 0 && !index?.numIndexedRows);
   const hasTime = occasion === "idle" || occasion === "finished";
-  if (!due && !hasTime) return;
+  if (!due && !hasTime) return undefined;
 
-  // Before compacting, which can then join all fragments.
   const vectors = await countVectors(table);
   const isOutgrown = vectors >= Math.max(VECTORS_FOR_INDEX, growth * (await trainedOn(table)));
-  if (isSplintered || isOutgrown) await trainVectorIndex(table, vectors);
-  if (due || isOutgrown || (await hasExpiredVersions(table))) await compact(table);
-  if (numRows >= ROWS_FOR_RULE_INDEX && !(await table.indexStats("rule_idx"))) {
-    await table.createIndex("rule", { config: lance.Index.btree() });
-  }
+  const plan: UpkeepPlan = {
+    rows: numRows,
+    megabytes: totalBytes / 2 ** 20,
+    train: isSplintered || isOutgrown ? vectors : undefined,
+    compact: due || isOutgrown || (await hasExpiredVersions(table)),
+    indexRules: numRows >= ROWS_FOR_RULE_INDEX && !(await table.indexStats("rule_idx")),
+  };
+  return plan.compact || plan.indexRules ? plan : undefined;
+}
+
+export async function performUpkeep(table: Table, plan: UpkeepPlan): Promise<void> {
+  // Before compacting, which can then join all fragments.
+  if (plan.train !== undefined) await trainVectorIndex(table, plan.train);
+  if (plan.compact) await compact(table);
+  if (plan.indexRules) await table.createIndex("rule", { config: lance.Index.btree() });
+}
+
+/** Does whatever is due, in this process. */
+export async function upkeep(table: Table, occasion: Upkeep): Promise<void> {
+  const plan = await planUpkeep(table, occasion);
+  if (plan) await performUpkeep(table, plan);
 }
 
 export async function createKeywordIndexes(table: Table): Promise<void> {

@@ -5,9 +5,10 @@ import type { EmbeddingProfile } from "../core/recipe.js";
 import type { Embedder } from "../models/embedder.js";
 import { withoutQuery } from "../models/endpoint.js";
 import { profileOf, weightsFingerprint } from "../models/profile.js";
-import type { IndexTable } from "../store/index-table.js";
+import type { IndexTable, MakeRoom } from "../store/index-table.js";
 import type { WorkQueue } from "../store/queue.js";
 import type { IndexedDocument, StoredDocument } from "../store/rows.js";
+import type { Upkeep } from "../store/upkeep.js";
 import type { Writer } from "../store/writer.js";
 import { CHUNKER_VERSION } from "../text/chunk.js";
 import { skippedDocument, toIndexedDocument } from "./indexed-document.js";
@@ -20,6 +21,7 @@ export interface IndexesOptions {
   log: Logger;
   signal: AbortSignal;
   openEmbedder(profile: EmbeddingProfile): Promise<Embedder>;
+  pauseModels: MakeRoom;
 }
 
 const DOCUMENTS_PER_COPY = 200;
@@ -79,17 +81,21 @@ export class Indexes {
     return this.#options.openEmbedder(this.target.recipe.embedding);
   }
 
+  tidy(occasion: Upkeep): Promise<void> {
+    return this.target.tidy(occasion, this.#options.pauseModels);
+  }
+
   /** Until a first source is read, getting its text in matters more than the speed of a search. */
   tidyAmidWork(): Promise<void> {
     const sources = [...this.#options.writer.state.sources.values()];
-    return this.target.tidy(sources.some(({ syncedAt }) => syncedAt) ? "busy" : "filling");
+    return this.tidy(sources.some(({ syncedAt }) => syncedAt) ? "busy" : "filling");
   }
 
   /** Once every vector is made, searches move to the new index. */
   activate(): Promise<void> {
     return this.writePath.turns.add(async () => {
       if (!this.#outgoing) return;
-      await this.target.tidy("finished");
+      await this.tidy("finished");
       this.#outgoing.close();
       this.#outgoing = undefined;
       await this.#options.writer.setIndexes({

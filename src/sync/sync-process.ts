@@ -7,6 +7,7 @@ import { messageOf } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
 import { WorkQueue } from "../store/queue.js";
 import { GRACE_MS } from "../store/upkeep.js";
+import { keepHeapSmall } from "./heap.js";
 import { POLL_MS } from "./run.js";
 import { Syncer } from "./syncer.js";
 
@@ -15,6 +16,7 @@ export type LogMessage = [level: keyof Logger, fields: Record<string, unknown>, 
 /** After these quiet times the index is compacted, and then its old versions are removed. */
 const UPKEEP_AFTER_MS = [10_000, 15_000 + GRACE_MS];
 
+keepHeapSmall();
 const stop = new AbortController();
 for (const event of ["disconnect", "SIGINT", "SIGTERM"]) process.on(event, () => stop.abort());
 

@@ -83,7 +83,7 @@ export class Syncer {
       }
       if (!options.sources) reports.push(...(await this.#removeFormerSources(context, options)));
       if (!failure) await context.indexes.activate();
-      await context.indexes.target.tidy("finished");
+      await context.indexes.tidy("finished");
       return { sources: reports };
     };
     for (let told = false; ; told = true) {
@@ -102,7 +102,7 @@ export class Syncer {
       for (const { reason, ...passage } of run.filler.refusals) this.#log.warn(passage, reason);
       if (run.filler.failure) throw run.filler.failure;
       await context.indexes.activate();
-      await context.indexes.target.tidy(upkeep);
+      await context.indexes.tidy(upkeep);
     };
     return "result" in (await this.#withLock(signal, () => {}, work));
   }
@@ -133,7 +133,8 @@ export class Syncer {
     let indexes: Indexes | undefined;
     try {
       const openEmbedder = (profile: EmbeddingProfile) => this.#openEmbedder(profile);
-      indexes = await Indexes.open({ ...shared, openEmbedder });
+      const pauseModels = (work: () => Promise<void>) => this.#pool.pausedFor(work);
+      indexes = await Indexes.open({ ...shared, openEmbedder, pauseModels });
       const connections = this.#connections;
       const { writePath } = indexes;
       connections.indexed = (source) => writePath.entries(source);

@@ -13,6 +13,8 @@ const WORK_PER_COMMIT = 40;
 const LEAST_COMMIT_GAP_MS = 5000;
 /** The most work that a crash can lose. */
 const MOST_COMMIT_GAP_MS = 60_000;
+/** A commit holds its rows in memory several times over. */
+const VECTORS_PER_COMMIT = 2048;
 
 export interface RefusedPassage extends Diagnostic {
   source: string;
@@ -97,7 +99,7 @@ export class VectorFiller {
         }
       }
       this.#onProgress({ unit: "passages", done: this.#done, total });
-      if (Date.now() > commitAt) await commit();
+      if (Date.now() > commitAt || ready.size >= VECTORS_PER_COMMIT) await commit();
     };
 
     const calls = new PQueue({ concurrency: CALLS_AT_ONCE });

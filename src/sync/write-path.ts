@@ -19,7 +19,7 @@ export interface Changes {
   skipUnchanged?: boolean;
 }
 
-const ENTRIES_PER_COMMIT = 2000;
+const ENTRIES_PER_COMMIT = 500;
 
 /**
  * The one way by which listings and hints change the index. They run side by side, so each says

@@ -40,3 +40,18 @@ test("work that is still queued is dropped when its caller leaves", async () => 
   expect(send).toHaveBeenCalledTimes(pool.size);
   expect(await reranker.judge("a", ["b"])).toHaveLength(1);
 });
+
+test("work waits while the pool is paused, and is then done by new processes", async () => {
+  const reranker = await Reranker.open(DEFAULT_RERANKER, pool, SILENT);
+  const before = reranker.judge("a", ["b"]);
+  const close = vi.spyOn(ModelProcesses.prototype, "close");
+  let during: Promise<number[]> | undefined;
+  await pool.pausedFor(async () => {
+    expect(close).toHaveBeenCalled();
+    const send = vi.spyOn(ModelProcesses.prototype, "send").mockClear();
+    during = reranker.judge("a", ["b"]);
+    await new Promise(setImmediate);
+    expect(send).not.toHaveBeenCalled();
+  });
+  expect(await during).toEqual(await before);
+});

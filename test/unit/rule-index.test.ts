@@ -6,7 +6,7 @@ import { Scope } from "../../src/store/scope.js";
 import { Snapshot } from "../../src/store/snapshot.js";
 import { Store } from "../../src/store/store.js";
 import { ROWS_FOR_RULE_INDEX } from "../../src/store/upkeep.js";
-import { skippedDocument } from "../../src/sync/prepare.js";
+import { skippedDocument } from "../../src/sync/indexed-document.js";
 import { tempDir } from "../support/files.js";
 
 const GROUPS = ["group:a", "group:b", "group:c"];

@@ -13,10 +13,3 @@ export interface ConversionReply {
   /** The memory that the process holds afterwards. */
   megabytes: number;
 }
-
-/** What one file may take. */
-export interface ConversionLimits {
-  megabytes: number;
-  /** Of processor time, so that a busy machine skips no file that an idle one would read. */
-  seconds: number;
-}

@@ -1,13 +1,10 @@
 // The child process of `ConversionQueue`. It ends when its parent does.
-import { Worker } from "node:worker_threads";
 import { messageOf, UnindexableError } from "../../core/errors.js";
+import { enforceLimits } from "../../core/process-limits.js";
 import { convert } from "./convert.js";
 import type { ConversionReply, ConversionTask } from "./messages.js";
 
-const watchdog = new Worker(new URL("./watchdog.js", import.meta.url), {
-  workerData: JSON.parse(process.argv[2] ?? ""),
-});
-watchdog.unref();
+const watchdog = enforceLimits(JSON.parse(process.argv[2] ?? ""));
 
 async function outcomeOf(task: ConversionTask): Promise<ConversionReply["outcome"]> {
   try {

@@ -3,8 +3,9 @@ import { createRequire } from "node:module";
 import type { Socket } from "node:net";
 import PQueue from "p-queue";
 import { KbError, UnindexableError } from "../../core/errors.js";
+import type { ProcessLimits } from "../../core/process-limits.js";
 import type { ConvertedFile } from "../converted-file.js";
-import type { ConversionLimits, ConversionReply, ConversionTask } from "./messages.js";
+import type { ConversionReply, ConversionTask } from "./messages.js";
 
 const IDLE_MILLISECONDS = 5000;
 /** For a process that hangs without working, as a multiple of its processor time. */
@@ -15,12 +16,12 @@ const PATIENCE = 10;
  * costs as much as many small files, so it is kept until it has grown or has nothing to do.
  */
 export class ConversionQueue {
-  readonly #limits: ConversionLimits;
+  readonly #limits: ProcessLimits;
   readonly #queue = new PQueue({ concurrency: 1 });
   #child?: ChildProcess;
   #idleTimer?: NodeJS.Timeout;
 
-  constructor(limits: ConversionLimits) {
+  constructor(limits: ProcessLimits) {
     this.#limits = limits;
   }
 

@@ -1,10 +1,10 @@
-// Ends the conversion process at its limits. It is a thread, because a parser may never yield.
-// Node's own limit is not enough: it covers the heap, and not the buffers that a file unpacks into.
+// Ends a child process at its limits. It is a thread, because a parser may never yield. Node's own
+// limit is not enough: it covers the heap, and not buffers or what a native library allocates.
 import { writeSync } from "node:fs";
 import { parentPort, workerData } from "node:worker_threads";
-import type { ConversionLimits } from "./messages.js";
+import type { ProcessLimits } from "./process-limits.js";
 
-const limits: ConversionLimits = workerData;
+const limits: ProcessLimits = workerData;
 const parent = process.ppid;
 let atStart = process.cpuUsage();
 
