@@ -20,12 +20,13 @@ export interface UpkeepReply {
 const CONFIRM_LOCK_EVERY_MS = 250;
 
 const SMALL_BUFFERS = {
-  // glibc then gives large blocks back to the system as soon as they are freed.
-  MALLOC_MMAP_THRESHOLD_: "131072",
+  // glibc then reuses freed memory, and gives back the rest. Lower values cost time in the kernel.
+  MALLOC_MMAP_THRESHOLD_: `${16 * 2 ** 20}`,
+  MALLOC_TRIM_THRESHOLD_: `${32 * 2 ** 20}`,
   MALLOC_ARENA_MAX: "2",
   // LanceDB would read up to 2 GB ahead, in batches of 8,192 rows.
   LANCE_DEFAULT_IO_BUFFER_SIZE: `${16 * 2 ** 20}`,
-  LANCE_DEFAULT_BATCH_SIZE: "1024",
+  LANCE_DEFAULT_BATCH_SIZE: "2048",
   LANCE_DEFAULT_FRAGMENT_READAHEAD: "2",
 };
 

@@ -37,8 +37,9 @@ export function toIndexedDocument(
   const chunks = chunk(title, markdown, budget, stored.frontMatterLines);
   const text = textOf(chunks);
   const language = languageOf(text);
+  const termsOfLines = lineAnalyser();
   const analyse = (words: string): string[] => [
-    ...termsOf(words),
+    ...termsOfLines(words),
     ...languageTerms(language, words),
   ];
   const aliases = aliasesIn(properties);
@@ -73,6 +74,20 @@ export function toIndexedDocument(
     aliases: [...aliases, ...redirectsIn(properties)],
     targets: [...new Set(targets)],
     passages,
+  };
+}
+
+/** `termsOf`, once for each line: a page's lines are analysed for their passage and for the page. */
+function lineAnalyser(): (text: string) => string[] {
+  const known = new Map<string, string[]>();
+  return (text) => {
+    const terms: string[] = [];
+    for (const line of text.split("\n")) {
+      const found = known.get(line) ?? termsOf(line);
+      known.set(line, found);
+      for (const term of found) terms.push(term);
+    }
+    return terms;
   };
 }
 

@@ -25,6 +25,7 @@ export interface IndexesOptions {
 }
 
 const DOCUMENTS_PER_COPY = 200;
+const LARGE_BACKLOG = 15_000;
 
 /** Known without loading the model, so that a sync with nothing to do loads none. */
 export async function recipeId({ embedding }: Config): Promise<string> {
@@ -85,10 +86,16 @@ export class Indexes {
     return this.target.tidy(occasion, this.#options.pauseModels);
   }
 
-  /** Until a first source is read, getting its text in matters more than the speed of a search. */
-  tidyAmidWork(): Promise<void> {
+  /**
+   * Until a first source is read, and while very many passages wait for vectors, getting them in
+   * matters more than the speed of a search.
+   */
+  async tidyAmidWork(): Promise<void> {
     const sources = [...this.#options.writer.state.sources.values()];
-    return this.tidy(sources.some(({ syncedAt }) => syncedAt) ? "busy" : "filling");
+    const isFilling =
+      !sources.some(({ syncedAt }) => syncedAt) ||
+      (await this.target.countPending()) >= LARGE_BACKLOG;
+    await this.tidy(isFilling ? "filling" : "busy");
   }
 
   /** Once every vector is made, searches move to the new index. */

@@ -88,7 +88,8 @@ const tokenTerms = memoizeByWord((written: string): string[] => {
     if (/^[A-Z]{2,}$/.test(part) && isStopWord(part.toLowerCase())) terms.push(part);
   }
   if (token !== parts[0]) terms.push(token.toLowerCase().slice(0, LONGEST_TERM));
-  return terms;
+  // A copy has no spare room, which would be most of the memory that a remembered word takes.
+  return terms.slice();
 });
 
 function wordTerms(word: string): string[] {
