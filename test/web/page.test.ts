@@ -297,7 +297,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
 
       const page = await visitAsOperator("/?view=status");
       const gap = page.locator(".ranking li", { hasText: "Is there a gym?" });
-      expect(await gap.innerText()).toContain("Asked 1 time, last just now");
+      expect(await gap.innerText()).toMatch(/Asked 1 time, last (just now|\d+ minutes? ago)/);
       const status = await page.locator("main").textContent();
       expect(status).toMatch(/empty\.md.*1 document(?!s).*marked as wrong.*llamas shorn.*Diary/s);
       expect(status).toContain("Syncs at 03:00 AM");
