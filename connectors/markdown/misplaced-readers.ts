@@ -5,6 +5,7 @@ import { findBlock } from "../../src/kit/front-matter/block.js";
 /** It decides how a file marks code, where `readers:` is only an example. */
 export type Syntax = "markdown" | "converted" | "notebook" | "html" | "rst" | "asciidoc";
 
+const PRINCIPAL = /(?:group|user)s?:/gi;
 /** A word, some punctuation, and then a user or a group. */
 const WORD_AND_PRINCIPAL =
   /(?<![\p{L}_])([\p{L}_]{3,30})((?:[^\p{L}\p{N}|.]|content=|nbsp;|quot;){1,40})(?:group|user)s?:[^\s:]/giu;
@@ -33,8 +34,11 @@ export function findMisplacedReaders(original: string, syntax: Syntax): number |
 }
 
 function findAttempt(text: string): number | undefined {
-  if (/(?:group|user)s?:/i.test(text)) {
-    for (const { 1: word = "", 2: gap = "", index } of text.matchAll(WORD_AND_PRINCIPAL)) {
+  const last = [...text.matchAll(PRINCIPAL)].at(-1);
+  if (last) {
+    // The full pattern is slow, and most pages name their last principal in their front matter.
+    const head = text.slice(0, last.index + last[0].length + 2);
+    for (const { 1: word = "", 2: gap = "", index } of head.matchAll(WORD_AND_PRINCIPAL)) {
       if (namesReaders(word.toLowerCase(), gap)) return index;
     }
   }

@@ -87,6 +87,8 @@ export function* spansOf(
   pattern: RegExp,
   isSecret: (value: string) => boolean,
 ): Generator<Span> {
+  // Most patterns match nothing, and matchAll would first copy each.
+  if (text.search(pattern) < 0) return;
   for (const { indices } of text.matchAll(pattern)) {
     const [start, end] = indices?.groups?.secret ?? indices?.[0] ?? [0, 0];
     if (isSecret(text.slice(start, Math.min(end, start + JUDGED_LENGTH)))) {
