@@ -1,8 +1,9 @@
-import * as arrow from "apache-arrow";
+import type * as Arrow from "apache-arrow";
 import type { Anchor, Entry, Metadata } from "../core/document.js";
 import { KbError } from "../core/errors.js";
 import { fingerprint } from "../core/hash.js";
 import type { Rule } from "../core/passage.js";
+import { arrow } from "./arrow.js";
 import { placeOf } from "./place.js";
 import { foldTag } from "./predicate.js";
 
@@ -111,8 +112,8 @@ const TEXT_COLUMNS = [
   ...["indexed", "hash", "body", "terms"],
 ];
 
-export function tableSchema(dimensions: number): arrow.Schema {
-  const item = (type: arrow.DataType): arrow.Field => new arrow.Field("item", type, true);
+export function tableSchema(dimensions: number): Arrow.Schema {
+  const item = (type: Arrow.DataType): Arrow.Field => new arrow.Field("item", type, true);
   return new arrow.Schema([
     ...TEXT_COLUMNS.map((name) => new arrow.Field(name, new arrow.Utf8(), true)),
     new arrow.Field("tags", new arrow.List(item(new arrow.Utf8())), true),
@@ -196,12 +197,12 @@ export function toStoredDocument(row: Row): StoredDocument {
 }
 
 /** The given columns of the rows, in Arrow form. */
-export function toArrow(rows: Partial<Row>[], fields: arrow.Field[]): arrow.Table {
+export function toArrow(rows: Partial<Row>[], fields: Arrow.Field[]): Arrow.Table {
   const children = fields.map(({ name, type }) => {
     const values = rows.map((row) => row[name as keyof Row] ?? null);
     return name === "vector"
       ? vectorColumn(values as (Float32Array | null)[], type)
-      : (arrow.vectorFromArray(values, type).data[0] as arrow.Data);
+      : (arrow.vectorFromArray(values, type).data[0] as Arrow.Data);
   });
   const data = arrow.makeData({ type: new arrow.Struct(fields), length: rows.length, children });
   return new arrow.Table(new arrow.RecordBatch(new arrow.Schema(fields), data));
@@ -209,16 +210,15 @@ export function toArrow(rows: Partial<Row>[], fields: arrow.Field[]): arrow.Tabl
 
 /** The stored rows, with some columns replaced by those that `columnsFor` gives for their keys. */
 export function withColumns(
-  stored: arrow.Table,
-  fields: arrow.Field[],
-  columnsFor: (keys: string[]) => arrow.Table,
-): arrow.Table {
-  // Not the stored schema, whose classes are those of LanceDB's own copy of Arrow.
+  stored: Arrow.Table,
+  fields: Arrow.Field[],
+  columnsFor: (keys: string[]) => Arrow.Table,
+): Arrow.Table {
   const [schema, type] = [new arrow.Schema(fields), new arrow.Struct(fields)];
   const batches = stored.batches.map((batch) => {
     const columns = columnsFor([...(batch.getChild("key") ?? [])]);
     const children = fields.map(
-      ({ name }) => (columns.getChild(name) ?? batch.getChild(name))?.data[0] as arrow.Data,
+      ({ name }) => (columns.getChild(name) ?? batch.getChild(name))?.data[0] as Arrow.Data,
     );
     return new arrow.RecordBatch(schema, arrow.makeData({ type, length: batch.numRows, children }));
   });
@@ -226,7 +226,7 @@ export function withColumns(
 }
 
 /** Laid out in one piece, as Arrow's builder would visit every number. */
-function vectorColumn(vectors: (Float32Array | null)[], type: arrow.FixedSizeList): arrow.Data {
+function vectorColumn(vectors: (Float32Array | null)[], type: Arrow.FixedSizeList): Arrow.Data {
   const { listSize } = type;
   const values = new Float32Array(vectors.length * listSize);
   for (const [index, vector] of vectors.entries()) {

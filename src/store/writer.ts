@@ -1,7 +1,7 @@
-import { Field, Schema, Utf8 } from "apache-arrow";
 import PQueue from "p-queue";
 import type { Directory } from "../core/access.js";
 import type { Recipe } from "../core/recipe.js";
+import { arrow } from "./arrow.js";
 import { IndexTable } from "./index-table.js";
 import { checkTemporaryFolder, type Table } from "./lance.js";
 import { tryLease } from "./lease.js";
@@ -19,6 +19,7 @@ import {
 import { isIndexTable, STATE_TABLE, type Store } from "./store.js";
 import { compact } from "./upkeep.js";
 
+const { Field, Schema, Utf8 } = arrow;
 const STATE_SCHEMA = new Schema([new Field("key", new Utf8()), new Field("value", new Utf8())]);
 const STATE_COMMITS_PER_COMPACTION = 8;
 

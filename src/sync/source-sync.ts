@@ -151,6 +151,6 @@ function tallyKept({ keep, relabel, stored }: Decision, report: SourceReport): v
   for (const entry of keep) {
     const { skipped, warning = entry.warning } = stored.get(entry.id) as StoredEntry;
     const change = relabelled.has(entry.id) ? "updated" : "unchanged";
-    tally(report, { ...entry, skipped, warning }, change);
+    tally(report, skipped || warning ? { ...entry, skipped, warning } : entry, change);
   }
 }
