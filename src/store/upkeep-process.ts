@@ -2,15 +2,17 @@
 import { once } from "node:events";
 import { codeOf, messageOf } from "../core/errors.js";
 import { enforceLimits } from "../core/process-limits.js";
-import { lance } from "./lance.js";
-import { performUpkeep } from "./upkeep.js";
 import type { UpkeepReply, UpkeepTask } from "./upkeep-fork.js";
 
 // Ctrl-C reaches the whole process group. The parent decides when this process ends.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
+process.on("disconnect", () => process.exit());
 enforceLimits(JSON.parse(process.argv[2] ?? ""));
 
 async function perform({ location, table, plan }: UpkeepTask): Promise<UpkeepReply> {
+  // Loaded only now, so that the watchdog starts meanwhile.
+  const { lance } = await import("./lance.js");
+  const { performUpkeep } = await import("./upkeep.js");
   try {
     // Nothing is read twice, so a cache would only take memory.
     const session = new lance.Session(0n, 8n * 2n ** 20n);
