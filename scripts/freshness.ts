@@ -11,7 +11,8 @@ import {
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SILENT } from "../src/core/log.js";
-import { percentiles } from "../src/reports/evaluate.js";
+import { percentiles } from "../src/reports/measures.js";
+import type { SearchResult } from "../src/service/search/results.js";
 import { WorkQueue } from "../src/store/queue.js";
 import { GRACE_MS } from "../src/store/upkeep.js";
 import { Syncer } from "../src/sync/syncer.js";
@@ -43,13 +44,15 @@ async function delay() {
       webhookSecret: "s",
     });
     const server = await startServer(path);
-    const post = (route, body, headers) =>
+    const post = (route: string, body: string, headers: Record<string, string>) =>
       fetch(server.url + route, { method: "POST", body, headers });
     const shows = async (query: string) => {
       const response = await post("/api/tools/search_knowledge", JSON.stringify({ query }), {
         authorization: "Bearer staff",
       });
-      return (await response.json()).passages.some(({ text }) => text.includes(query));
+      return ((await response.json()) as SearchResult).passages.some(({ text }) =>
+        text.includes(query),
+      );
     };
     await sleep(15_000);
     const floor = await timed(() => shows("nothing at all"));

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { loadConfig } from "../src/config/config.js";
-import { percentiles } from "../src/reports/evaluate.js";
+import { percentiles } from "../src/reports/measures.js";
 import { Store } from "../src/store/store.js";
 import {
   evalset,

@@ -5,7 +5,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { OWNER } from "../src/access/gate.js";
 import { SILENT } from "../src/core/log.js";
-import { percentiles } from "../src/reports/evaluate.js";
+import { percentiles } from "../src/reports/measures.js";
 import { Searcher } from "../src/service/searcher.js";
 import {
   evalset,

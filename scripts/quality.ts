@@ -1,127 +1,44 @@
-// Ranking, answers and refusal on the five public question sets. docs/benchmarks.md has the method.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+// Ranking, answers and refusal on the public question sets. docs/benchmarks.md has the method.
 import type { Config } from "../src/config/config.js";
 import { ANONYMOUS } from "../src/core/access.js";
-import { SILENT } from "../src/core/log.js";
-import {
-  holdsEvidence,
-  mean,
-  parseQuestions,
-  type Question,
-  rankScores,
-} from "../src/reports/evaluate.js";
-import { senseOf } from "../src/retrieval/find.js";
-import { Models } from "../src/retrieval/models.js";
-import { type Lead, retrieve } from "../src/retrieval/retrieve.js";
-import { Searcher } from "../src/service/searcher.js";
-import { Store } from "../src/store/store.js";
-import { plainText } from "../src/text/plain-text.js";
-import { sentencesOf } from "../src/text/sentences.js";
-import { queryTerms } from "../src/text/terms.js";
-import {
-  evalset,
-  folderSource,
-  printTable,
-  ROOT,
-  runParts,
-  synced,
-  writeConfig,
-} from "./support/bench.js";
+import type { Question } from "../src/reports/evaluate.js";
+import { mean, rankScores } from "../src/reports/measures.js";
+import { evaluateAs } from "../src/service/evaluation.js";
+import type { Searcher } from "../src/service/searcher.js";
+import { evalset, printTable, runParts } from "./support/bench.js";
+import { HANDBOOKS, indexOf, withSearcher } from "./support/sets.js";
 
 const ENGLISH = ["aws-docs", "mtrag-cloud", "clapnq", "scifact"];
 /** Both are manuals of cloud services, so each is asked all of the other's questions. */
 const ALIKE = ["aws-docs", "mtrag-cloud"];
 const MULTILINGUAL = { model: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2" };
 const SAMPLE = 30;
-const RUNS = [
-  ...[...ENGLISH, "stard-zh"].map((set) => ({ name: set, set, embedding: {} })),
-  { name: "stard-zh-multilingual", set: "stard-zh", embedding: MULTILINGUAL },
-];
 
-async function withSearcher<Result>(config: Config, work: (searcher: Searcher) => Promise<Result>) {
-  const searcher = new Searcher(config, { log: SILENT });
-  return work(searcher).finally(() => searcher.close());
-}
-
-function indexOf({ name, set, embedding }: (typeof RUNS)[number]) {
-  return synced(writeConfig(name, { embedding, ...folderSource(evalset(set).docs) }));
-}
-
-function answerable(set: string) {
+function answerable(set: string): Question[] {
   return evalset(set).questions.filter(({ relevant }) => relevant.length > 0);
 }
 
-/** Each index by itself, with nothing added. */
-async function singleIndexes(config: Config, questions: Question[]) {
-  const models = new Models(config, SILENT);
-  const scores = await new Store(config).read(async ({ snapshot }) => {
-    const scope = await snapshot!.scope(() => true);
-    const rows = [];
-    for (const { question, relevant } of questions) {
-      const ndcg = (leads: Lead[], score: (lead: Lead) => number) => {
-        const documents = leads.sort((a, b) => score(b) - score(a)).map(({ document }) => document);
-        return rankScores([...new Set(documents)], relevant).ndcg;
-      };
-      const sense = senseOf(question, snapshot!.recipe.embedding, models);
-      const byWords = await retrieve(scope, queryTerms(question), Promise.resolve(undefined), 10);
-      rows.push({
-        keyword: ndcg(byWords, ({ keyword }) => keyword),
-        vector: ndcg(await retrieve(scope, [], sense, 10), ({ similarity = 0 }) => similarity),
-      });
-    }
-    return rows;
-  });
-  models.close();
-  return {
-    Keyword: mean(scores.map(({ keyword }) => keyword)),
-    Vector: mean(scores.map(({ vector }) => vector)) || "-",
-  };
-}
-
-async function ndcgs(searcher: Searcher, questions: Question[]) {
-  const scores = [];
-  for (const { question, relevant } of questions) {
-    const { passages } = await searcher.search(ANONYMOUS, { query: question, limit: 20 });
-    scores.push(rankScores([...new Set(passages.map(({ document }) => document))], relevant).ndcg);
-  }
-  return scores;
-}
-
-async function ranking() {
-  const rows = [];
-  for (const run of RUNS) {
-    const config = await indexOf(run);
-    const questions = answerable(run.set);
-    const fused = await withSearcher({ ...config, rerank: false }, (one) => ndcgs(one, questions));
-    const whole = await withSearcher(config, (one) => ndcgs(one, questions));
-    const half = (parity: number) => mean(whole.filter((_, index) => index % 2 === parity));
-    rows.push({
-      Set: run.name,
-      ...(await singleIndexes(config, questions)),
-      Fused: mean(fused),
-      Whole: mean(whole),
-      "Odd half": half(0),
-      "Even half": half(1),
-    });
-  }
-  printTable(rows);
-}
-
-/** The first two sentences of a passage, below its headings. */
-function openingOf(passage = "") {
-  const text = plainText(passage.replace(/^(#.*\n+)+/, ""));
-  return text.slice(0, sentencesOf(text, { start: 0, end: text.length }).slice(0, 2).at(-1)?.end);
-}
-
 /** Evenly spaced answerable questions. Asking every set all the others' would take an hour. */
-function sampleOf(set: string) {
+function sampleOf(set: string): string[] {
   const all = answerable(set);
-  const at = (n: number) => all[Math.floor((n * all.length) / SAMPLE)]!.question;
+  const at = (n: number): string => all[Math.floor((n * all.length) / SAMPLE)]?.question ?? "";
   return Array.from({ length: SAMPLE }, (_, n) => at(n));
 }
 
-async function shareAnswered(searcher: Searcher, questions: string[]) {
+async function ndcgOf(config: Config, set: string): Promise<number | null> {
+  return withSearcher(config, async (searcher) => {
+    const scores = [];
+    for (const { question, relevant } of answerable(set)) {
+      const { passages } = await searcher.search(ANONYMOUS, { query: question, limit: 20 });
+      scores.push(
+        rankScores([...new Set(passages.map(({ document }) => document))], relevant).ndcg,
+      );
+    }
+    return mean(scores);
+  });
+}
+
+async function shareAnswered(searcher: Searcher, questions: string[]): Promise<number> {
   const answered = [];
   for (const question of questions) {
     answered.push((await searcher.ask(ANONYMOUS, { question })).status === "answered");
@@ -129,8 +46,51 @@ async function shareAnswered(searcher: Searcher, questions: string[]) {
   return mean(answered) as number;
 }
 
+/** What `kb eval` gives on these sets. */
+async function evaluations(sets: string[]): Promise<void> {
+  const rows = [];
+  for (const set of sets) {
+    const result = await withSearcher(await indexOf(set), (searcher) =>
+      evaluateAs(searcher, ANONYMOUS, evalset(set).questions),
+    );
+    rows.push({
+      Set: set,
+      "nDCG@10": result.ndcg_at_10,
+      Right: result.right,
+      "Right or offered": result.right_or_offered,
+      Answered: result.answered,
+      "Flatly refused": result.flatly_refused,
+      "Near misses not answered": result.refused,
+      "Median length": result.median_answer_length,
+      "Search, ms": result.latency_ms.search.median,
+      "Ask, ms": result.latency_ms.ask.median,
+    });
+  }
+  printTable(rows);
+}
+
+async function ranking(): Promise<void> {
+  const rows = [];
+  for (const set of [...HANDBOOKS, ...ENGLISH, "stard-zh"]) {
+    const config = await indexOf(set);
+    rows.push({
+      Set: set,
+      "No reranker": await ndcgOf({ ...config, rerank: false }, set),
+      "nDCG@10": await ndcgOf(config, set),
+    });
+  }
+  printTable(rows);
+}
+
+async function multilingual(): Promise<void> {
+  const config = await indexOf("stard-zh", "stard-zh-multilingual", { embedding: MULTILINGUAL });
+  printTable([
+    { Set: "stard-zh, multilingual model", "nDCG@10": await ndcgOf(config, "stard-zh") },
+  ]);
+}
+
 /** Swaps two letters in the middle of the longest plain word. */
-function misspelt(question: string) {
+function misspelt(question: string): string {
   const [word] = question.match(/\b[a-z]{5,}\b/g)?.sort((a, b) => b.length - a.length) ?? [];
   if (!word) return question;
   const at = word.length >> 1;
@@ -140,54 +100,12 @@ function misspelt(question: string) {
   );
 }
 
-async function answerScores(searcher: Searcher, questions: Question[]) {
+async function spelling(): Promise<void> {
   const rows = [];
-  for (const { question, relevant, evidence } of questions) {
-    const { status, citations, passages } = await searcher.ask(ANONYMOUS, { question });
-    const quotes = citations.map(({ quote }) => quote);
-    rows.push({
-      isAnswerable: relevant.length > 0,
-      hasEvidence: relevant.length > 0 && evidence.length > 0,
-      answered: status === "answered",
-      cited: holdsEvidence(quotes, evidence),
-      opening: holdsEvidence([openingOf(passages[0]?.text)], evidence),
-    });
-  }
-  const evidenced = rows.filter(({ hasEvidence }) => hasEvidence);
-  return {
-    "Evidence cited": mean(evidenced.map(({ cited }) => cited)),
-    "Opening sentences": mean(evidenced.map(({ opening }) => opening)),
-    Answered: mean(rows.filter((row) => row.isAnswerable).map((row) => row.answered)),
-    "Unanswerable refused": mean(
-      rows.filter((row) => !row.isAnswerable).map((row) => !row.answered),
-    ),
-  };
-}
-
-async function answers() {
-  const rows = [];
-  for (const run of RUNS) {
-    const { questions } = evalset(run.set);
-    const scores = await withSearcher(await indexOf(run), (one) => answerScores(one, questions));
-    rows.push({ Set: run.name, ...scores });
-  }
-  printTable(rows);
-}
-
-/** A small knowledge base: this project's own docs, with model-labelled questions. */
-async function manual() {
-  const file = join(ROOT, "scripts/manual-questions.jsonl");
-  const questions = parseQuestions(file, readFileSync(file, "utf8"));
-  const config = await synced(writeConfig("manual", folderSource(join(ROOT, "docs"))));
-  printTable([await withSearcher(config, (searcher) => answerScores(searcher, questions))]);
-}
-
-async function spelling() {
-  const rows = [];
-  for (const run of RUNS.slice(0, 2)) {
-    const questions = sampleOf(run.set);
-    const row = await withSearcher(await indexOf(run), async (searcher) => ({
-      Set: run.name,
+  for (const set of ALIKE) {
+    const questions = sampleOf(set);
+    const row = await withSearcher(await indexOf(set), async (searcher) => ({
+      Set: set,
       Answered: await shareAnswered(searcher, questions),
       "Answered, misspelt": await shareAnswered(searcher, questions.map(misspelt)),
     }));
@@ -196,17 +114,17 @@ async function spelling() {
   printTable(rows);
 }
 
-async function refusal() {
+async function refusal(): Promise<void> {
   const rows = [];
-  for (const run of RUNS.filter(({ set }) => ENGLISH.includes(set))) {
-    const row: Record<string, unknown> = { "Index, asked the questions of": run.name };
-    await withSearcher(await indexOf(run), async (searcher) => {
+  for (const set of ENGLISH) {
+    const row: Record<string, unknown> = { "Index, asked the questions of": set };
+    await withSearcher(await indexOf(set), async (searcher) => {
       for (const other of ENGLISH) {
-        const isAlike = ALIKE.includes(run.set) && ALIKE.includes(other);
+        const isAlike = ALIKE.includes(set) && ALIKE.includes(other);
         const questions = isAlike
           ? answerable(other).map(({ question }) => question)
           : sampleOf(other);
-        row[other] = other === run.set ? "-" : 1 - (await shareAnswered(searcher, questions));
+        row[other] = other === set ? "-" : 1 - (await shareAnswered(searcher, questions));
       }
     });
     rows.push(row);
@@ -214,4 +132,11 @@ async function refusal() {
   printTable(rows);
 }
 
-await runParts({ ranking, answers, refusal, spelling, manual });
+await runParts({
+  handbooks: () => evaluations(HANDBOOKS),
+  ranking,
+  multilingual,
+  answers: () => evaluations(ENGLISH),
+  refusal,
+  spelling,
+});

@@ -5,10 +5,10 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { type Config, loadConfig } from "../src/config/config.js";
 import { SILENT } from "../src/core/log.js";
-import { mean, percentiles } from "../src/reports/evaluate.js";
-import { senseOf } from "../src/retrieval/find.js";
+import type { Rule } from "../src/core/passage.js";
+import { mean, percentiles } from "../src/reports/measures.js";
+import { findHits } from "../src/retrieval/hits.js";
 import { Models } from "../src/retrieval/models.js";
-import { retrieve } from "../src/retrieval/retrieve.js";
 import { rowsOf } from "../src/store/lance.js";
 import { tableSchema, toArrow } from "../src/store/rows.js";
 import { Store } from "../src/store/store.js";
@@ -25,7 +25,7 @@ import {
   writeConfig,
 } from "./support/bench.js";
 import { awsDocs, scratch, USERS, wikiOf } from "./support/corpus.js";
-import { medianOf, QUERIES, searchMedian } from "./support/latency.js";
+import { askMedian, medianOf, QUERIES, searchMedian } from "./support/latency.js";
 import { memoryOf, startKb, until } from "./support/processes.js";
 
 /** What no hybrid search can do without: embed the query, and ask each index for ten passages. */
@@ -35,11 +35,11 @@ async function floorOf(config: Config) {
     .read(async ({ snapshot }) => {
       const scope = await snapshot!.scope(() => true);
       return medianOf(async (query) => {
-        const sense = await senseOf(query, snapshot!.recipe.embedding, models);
+        const embedded = await (await models.embedder(snapshot!.recipe.embedding)).embed(query);
         const hits = await scope.matchPassages(queryTerms(query), 10);
         await scope.passages([
           ...hits.map(({ id }) => id),
-          ...(await scope.nearest(sense!.vector, 10)),
+          ...(await scope.nearest(embedded!.vector, 10)),
         ]);
       });
     })
@@ -49,7 +49,7 @@ async function floorOf(config: Config) {
 async function latency() {
   const rows = [];
   const indexes = [
-    ["aws-docs, 11,881 passages", await awsDocs(), "staff"],
+    ["aws-docs", await awsDocs(), "staff"],
     ["10,000 passages", await wikiOf(1000), "staff"],
     ["100,000 passages", await wikiOf(10_000), "staff"],
     ["100,000, 1% permitted", await wikiOf(10_000), "guest"],
@@ -66,6 +66,7 @@ async function latency() {
       "No reranker, ms": `${fused}`,
       Ratio: fused / floor,
       "Reranked, ms": `${reranked}`,
+      "Ask, ms": `${await askMedian(config, user)}`,
     });
   }
   printTable(rows);
@@ -77,19 +78,19 @@ async function recall() {
   const questions = ["aws-docs", "mtrag-cloud", "clapnq", "scifact"].flatMap((set) =>
     evalset(set).questions.slice(0, 50),
   );
-  const rules = { "All rows": () => true, "1% of rows": ({ access }) => access.length === 0 };
-  const row = {};
+  const rules = { "All rows": () => true, "1% of rows": ({ access }: Rule) => access.length === 0 };
+  const row: Record<string, unknown> = {};
   await new Store(config).read(async ({ snapshot }) => {
     for (const [name, permits] of Object.entries(rules)) {
       const scope = await snapshot!.scope(permits);
       const shares = [];
       for (const { question } of questions) {
-        const sensing = senseOf(question, snapshot!.recipe.embedding, models);
-        const leads = (await retrieve(scope, [], sensing, 8)).sort(
+        const embedding = (await models.embedder(snapshot!.recipe.embedding)).embed(question);
+        const hits = (await findHits(scope, [], embedding, 8)).sort(
           (a, b) => b.similarity! - a.similarity!,
         );
-        const exact = await scope.nearest((await sensing)!.vector, 10, true);
-        shares.push(leads.slice(0, 10).filter(({ id }) => exact.includes(id)).length / 10);
+        const exact = await scope.nearest((await embedding)!.vector, 10, true);
+        shares.push(hits.slice(0, 10).filter(({ id }) => exact.includes(id)).length / 10);
       }
       row[`Recall@10, ${name}`] = mean(shares);
     }

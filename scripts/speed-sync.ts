@@ -6,7 +6,7 @@ import { loadConfig } from "../src/config/config.js";
 import { SILENT } from "../src/core/log.js";
 import { Embedder } from "../src/models/embedder.js";
 import { InferencePool } from "../src/models/inference.js";
-import { percentiles } from "../src/reports/evaluate.js";
+import { percentiles } from "../src/reports/measures.js";
 import { rowsOf } from "../src/store/lance.js";
 import { Store } from "../src/store/store.js";
 import { FakeConfluence } from "../test/fakes/confluence.js";

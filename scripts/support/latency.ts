@@ -1,7 +1,7 @@
 import type { Config } from "../../src/config/config.js";
 import { readerNamed } from "../../src/config/config.js";
 import { SILENT } from "../../src/core/log.js";
-import { percentiles } from "../../src/reports/evaluate.js";
+import { percentiles } from "../../src/reports/measures.js";
 import { Searcher } from "../../src/service/searcher.js";
 import { evalset, timed } from "./bench.js";
 
@@ -19,4 +19,10 @@ export async function searchMedian(config: Config, user = "staff") {
   const searcher = new Searcher(config, { log: SILENT });
   const reader = readerNamed(config, user);
   return medianOf((query) => searcher.search(reader, { query })).finally(() => searcher.close());
+}
+
+export async function askMedian(config: Config, user = "staff") {
+  const searcher = new Searcher(config, { log: SILENT });
+  const reader = readerNamed(config, user);
+  return medianOf((question) => searcher.ask(reader, { question })).finally(() => searcher.close());
 }

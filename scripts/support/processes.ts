@@ -42,8 +42,9 @@ export function memoryOf({ pid }: ChildProcess) {
     .trim()
     .split("\n")
     .map((row) => row.trim().split(/\s+/).map(Number));
-  const own = (id) => (rows.find((row) => row[0] === id)?.[2] ?? 0) / 1024;
-  const tree = (id) =>
+  const own = (id: number | undefined): number =>
+    (rows.find((row) => row[0] === id)?.[2] ?? 0) / 1024;
+  const tree = (id: number | undefined): number =>
     rows.filter((row) => row[1] === id).reduce((sum, row) => sum + tree(row[0]), own(id));
   return { own: Math.round(own(pid)), tree: Math.round(tree(pid)) };
 }
@@ -55,7 +56,7 @@ export function descendantsOf({ pid }: ChildProcess) {
     parent: Number(parent),
     command: command!,
   }));
-  const below = (id): typeof rows =>
+  const below = (id: number): typeof rows =>
     rows.filter(({ parent }) => parent === id).flatMap((row) => [row, ...below(row.pid)]);
-  return below(pid);
+  return pid === undefined ? [] : below(pid);
 }

@@ -81,10 +81,11 @@ function rowsOf(schema: any, prefix = ""): string[] {
     const usual = JSON.stringify(field.default);
     const shown = usual && !/^(\{\}|\[\])$/.test(usual) ? `\`${usual.replace(/^"|"$/g, "")}\`` : "";
     const row = `| \`${key}\` | ${schema.required?.includes(name) ? "required" : shown} | ${field.description} |`;
-    const inner = field.anyOf?.find((one) => one.properties) ?? field;
+    const inner = field.anyOf?.find((one: any) => one.properties) ?? field;
     return [
       row,
       ...rowsOf(inner, `${key}.`),
+      ...rowsOf(field.items ?? {}, `${key}[].`),
       ...rowsOf(field.additionalProperties || {}, `${key}.NAME.`),
     ];
   });

@@ -33,7 +33,9 @@ export const TASKS: Record<string, (call: Call) => Promise<boolean>> = {
 
   async "Which of two pages is current"(call) {
     const { documents } = await call("list_documents", { title: "web practice", sort: "updated" });
-    const old = documents.find(({ document }) => document.endsWith("historical/web_2015.md"));
+    const old = documents.find(({ document }: { document: string }) =>
+      document.endsWith("historical/web_2015.md"),
+    );
     return documents[0].document === "docs:practices/web.md" && old !== undefined;
   },
 

@@ -1,75 +1,93 @@
 import { differInScript } from "../core/scripts.js";
-import type { Findings } from "../retrieval/find.js";
 import { lacksCodes } from "../retrieval/literals.js";
-import { queryTerms } from "../text/terms.js";
-import { isOpenQuestion, namesIn } from "./asking.js";
-import { coverage, type Quote } from "./quotes.js";
+import { coverage } from "../retrieval/query.js";
+import type { Ranking } from "../retrieval/rank.js";
+import type { Scope } from "../store/scope.js";
+import { FITTED, FITTED_RERANKER } from "./confidence-weights.js";
+import type { Excerpt } from "./excerpts.js";
+
+/** The best model whose scores have weights, and which read both the question and the quotes. */
+export type Basis = keyof typeof FITTED;
 
 /**
- * The evidence that an answer needs, by the best model that could read the question: in a small
- * index, and in a large one, where something always matches by chance. docs/search.md has more.
+ * All are about the question and what is quoted for it. None compares with other passages, so none
+ * depends on a filter or on how much the reader may see.
  */
-const BARS = {
-  reranker: [-8, 0.8],
-  embedder: [0.5, 0.8],
-  keywords: [0.85, 1.2],
-} as const;
-const SMALL_INDEX = 100;
-const LARGE_INDEX = 8000;
+export interface Features {
+  constant: 1;
+  /** The reranker's logit for the best quoted passage, and for the best quoted sentence. */
+  passageLogit: number;
+  quoteLogit: number;
+  /** The embedding model's similarity of the best quoted passage. */
+  similarity: number;
+  /** The share of the question's words that the best quoted passage holds. */
+  coverage: number;
+  /** The log of one more than their number. Many shared words are no accident. */
+  sharedWords: number;
+  /** 1 if a quoted page holds every word of the question. A near miss often lacks one. */
+  pageHoldsAll: number;
+}
 
-/** Whether the quotes answer the question, in an index of which the reader sees that many passages. */
-export function isAnswered(findings: Findings, quotes: Quote[], passages: number): boolean {
-  const { query, candidates } = findings;
-  const [best] = candidates;
-  if (!best || quotes.length === 0) return false;
+export interface Confidence {
+  /** The chance that the quoted answer is right. */
+  value: number;
+  basis: Basis;
+  features: Features;
+  /** Set if a rule decided in place of the weights. */
+  rule?: "pinned answer" | "the very identifier" | "another identifier";
+}
+
+const BY_RULE = { "pinned answer": 1, "the very identifier": 0.95, "another identifier": 0 };
+
+/** `reranker` is the name of the configured one. Another model's logits are on another scale. */
+export async function confidenceOf(
+  scope: Scope,
+  ranking: Ranking,
+  excerpts: Excerpt[],
+  reranker: string | undefined,
+): Promise<Confidence> {
+  const { query } = ranking;
+  const sources = excerpts.map(({ source }) => source);
+  const passageLogits = sources.flatMap(({ logit }) => logit ?? []);
+  const quoteLogits = excerpts.flatMap(({ quotes }) => quotes.flatMap(({ logit }) => logit ?? []));
+  const similarities = sources.flatMap(({ similarity }) => similarity ?? []);
+  const similarity = Math.max(0, ...similarities);
+  // Words cannot tell whether a page in another script answers, so its similarity speaks for them.
+  const isForeign = sources.every(({ indexed }) => differInScript(query.typed, indexed));
+  const shares = sources.map(({ terms }) => coverage(query, terms.split(" ")));
+  const covered = Math.max(isForeign ? similarity : 0, ...shares);
+  const pages = await scope.termsOf(sources.map(({ passage }) => passage.document));
+
+  const features: Features = {
+    constant: 1,
+    passageLogit: Math.max(-12, ...(passageLogits.length > 0 ? passageLogits : quoteLogits)),
+    quoteLogit: Math.max(-12, ...quoteLogits),
+    similarity,
+    coverage: covered,
+    sharedWords: Math.log(1 + covered * query.concepts.size),
+    pageHoldsAll: Number(covered === 1 || pages.some((terms) => coverage(query, terms) === 1)),
+  };
+  const isReranked = reranker === FITTED_RERANKER && quoteLogits.length > 0;
+  const basis = isReranked ? "reranker" : similarities.length > 0 ? "embedder" : "keywords";
+  const rule = ruleFor(ranking);
+  const value = rule ? BY_RULE[rule] : chanceFrom(FITTED[basis].weights, features);
+  return { value, basis, features, rule };
+}
+
+export function chanceFrom(
+  weights: Partial<Record<keyof Features, number>>,
+  features: Features,
+): number {
+  const names = Object.keys(weights) as (keyof Features)[];
+  const sum = names.reduce((total, name) => total + (weights[name] ?? 0) * features[name], 0);
+  return 1 / (1 + Math.exp(-sum));
+}
+
+function ruleFor({ query, candidates }: Ranking): Confidence["rule"] {
+  const { pinned, exact } = candidates[0]?.signals ?? {};
+  if (pinned) return "pinned answer";
   // Every model takes ERR_42 for ERR_43.
-  const texts = candidates.map(({ indexed }) => indexed);
-  if (lacksCodes(query, texts)) return false;
-  if (best.exact === 1 && !/\s/.test(query)) return true;
-
-  const size = between0And1(Math.log(passages / SMALL_INDEX) / Math.log(LARGE_INDEX / SMALL_INDEX));
-  const bar = ([small, large]: readonly [number, number]): number => small + size * (large - small);
-  const coverageOf = coverage(query, candidates);
-  const leading = candidates.slice(0, 5).map(({ terms }) => terms.split(" "));
-  const covered = Math.max(...leading.map(coverageOf));
-  const length = queryTerms(query).length + 1;
-  const similarities = candidates
-    .flatMap(({ similarity }) => similarity ?? [])
-    .sort((a, b) => b - a);
-  const similarity = best.similarity === undefined ? undefined : similarities[0];
-
-  const passageLogits = candidates.flatMap(({ logit }) => logit ?? []);
-  const quoteLogits = quotes.flatMap(({ logit }) => logit ?? []);
-  if (passageLogits.length > 0 && quoteLogits.length > 0) {
-    const logit = (Math.max(...passageLogits) + Math.max(...quoteLogits)) / 2;
-    const meaning =
-      similarity === undefined ? 0 : 18 * (similarity - 0.55) - 4 * size * isolation(similarities);
-    // A long question is seldom met in full, even by its answer.
-    const allowance = 8 * between0And1(Math.log(length) - 2);
-    const form = (isOpenQuestion(query) ? 4 * size : 0) + nameEvidence(query, leading, size);
-    return logit + meaning + 5 * (covered - 0.6) + allowance + form > bar(BARS.reranker);
-  }
-
-  const words = covered * Math.sqrt(length);
-  if (similarity === undefined) return words > bar(BARS.keywords);
-  return similarity + 0.2 * (differInScript(query, best.indexed) ? 1 : words) > bar(BARS.embedder);
-}
-
-/** The models hardly tell one product from another. A small index's bar is low enough as it is. */
-function nameEvidence(query: string, leading: string[][], size: number): number {
-  const names = namesIn(query);
-  if (names.length === 0) return 0;
-  if (names.every((name) => leading[0]?.includes(name))) return 3 * size;
-  return names.every((name) => leading.some((terms) => terms.includes(name))) ? 0 : -3;
-}
-
-/** 1 where little else is on the subject. A lone page is then more often near it than an answer. */
-function isolation(bestFirst: number[]): number {
-  const nearest = bestFirst.slice(0, 10);
-  const mean = nearest.reduce((sum, value) => sum + value) / nearest.length;
-  return between0And1((0.5 - mean) / 0.1);
-}
-
-function between0And1(value: number): number {
-  return Math.min(1, Math.max(0, value));
+  const texts = candidates.map(({ passage, indexed }) => `${passage.document}\n${indexed}`);
+  if (lacksCodes(query.typed, texts)) return "another identifier";
+  return exact === 1 && !/\s/.test(query.typed) ? "the very identifier" : undefined;
 }

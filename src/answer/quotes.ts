@@ -1,80 +1,177 @@
-import type { Findings } from "../retrieval/find.js";
-import type { Candidate } from "../retrieval/fuse.js";
+import type { Candidate } from "../retrieval/candidates.js";
 import { exactness, literalsOf } from "../retrieval/literals.js";
-import { queryTerms, termsOf } from "../text/terms.js";
+import type { Models } from "../retrieval/models.js";
+import { coverage, type Query } from "../retrieval/query.js";
+import { NO_RERANKER, NO_VECTORS, type Ranking } from "../retrieval/rank.js";
+import { logitsOf, placeFor } from "../retrieval/rerank.js";
+import { fileNameOf } from "../text/metadata.js";
+import { termsOf } from "../text/terms.js";
 import { type Unit, unitsOf } from "./units.js";
 
 /** A unit that could be quoted in answer. */
-export interface Quote {
+export interface Quote extends Unit {
   source: Candidate;
-  unit: Unit;
-  /** The reranker's, if it was asked. */
+  /** The reranker's, if it read this unit. */
   logit?: number;
-  score: number;
+  /** The embedding model's, where there is no reranker. */
+  similarity?: number;
+  /** The chance that the answer is here, if it is in any quote. They add up to 1. */
+  chance: number;
 }
 
+export interface QuoteOptions {
+  models: Models;
+  signal?: AbortSignal;
+  isBusy?: boolean;
+}
+
+/** The log of a unit's chance is the sum of these signals times these weights. */
+const WEIGHTS = {
+  /** The score of its passage. */
+  passage: 1.5,
+  /** The reranker's logit, or a stand-in on the same scale. */
+  relevance: 0.33,
+  /** By how much the sentence that introduces it is more relevant than it is itself. */
+  introduction: 0.2,
+  /** How much it holds of the question's identifiers and quoted words. */
+  exact: 2,
+  logLength: 0.2,
+  logPosition: -0.25,
+  /** The models underrate code, which says little in words. Not for a question of fact. */
+  code: 1.5,
+  /** Code or a command, for a question that asks how to do something. */
+  command: 1.3,
+  frontMatter: -1,
+};
+
 const MOST_PASSAGES = 4;
-/** A passage further behind the best than this is not quoted. */
-const PASSAGE_MARGIN = 0.6;
-const MOST_JUDGED = 32;
+const MOST_JUDGED = 30;
+const JUDGED_WHEN_BUSY = 10;
+const HOW_TO = /\bhow (to|\w+ (i|we|you))\b|\bwhat (do|should) (i|we) do\b|\b(steps|command)\b/i;
+const FOR_A_FACT = /\b(how|whats?|who|when|wheres?|which|why|can|do|does|is|are|should)\b/i;
 
-/** The units of the best passages, with the one that answers best first. */
-export async function rankQuotes(findings: Findings): Promise<Quote[]> {
-  const { query, candidates, reranker, sense } = findings;
-  const best = candidates[0]?.total ?? 0;
-  const sources = candidates
+export function isHowTo(question: string): boolean {
+  return HOW_TO.test(question);
+}
+
+/** The units of the best passages, in the order of the passages and then of the text. */
+export async function quotesOf(ranking: Ranking, options: QuoteOptions): Promise<Quote[]> {
+  const { query } = ranking;
+  const quotes = sourcesOf(ranking).flatMap((source) =>
+    unitsOf(source).map((unit): Quote => ({ ...unit, source, chance: 0 })),
+  );
+  const texts = quotes.map((quote) => placeFor(query, quote.source) + withHeading(quote));
+  const words = quotes.map(
+    ({ plain }, at) => coverage(query, termsOf(plain)) + coverage(query, termsOf(texts[at] ?? "")),
+  );
+  const promise = (at: number): number => (words[at] ?? 0) + 2 * (quotes[at]?.source.score ?? 0);
+  const likely = [...quotes.keys()]
+    .sort((a, b) => promise(b) - promise(a))
+    .slice(0, options.isBusy ? JUDGED_WHEN_BUSY : MOST_JUDGED);
+  await judge(
+    ranking,
+    likely.map((at) => quotes[at] as Quote),
+    likely.map((at) => texts[at] as string),
+    options,
+  );
+  return withChances(ranking, quotes, relevanceOf(quotes, words));
+}
+
+/** The best passages, less those that would be about something else than the very best one is. */
+function sourcesOf({ query, candidates }: Ranking): Candidate[] {
+  const [best] = candidates;
+  if (!best) return [];
+  const { pinned, exact, outdated } = best.signals;
+  return candidates
     .slice(0, MOST_PASSAGES)
-    .filter(({ total }) => total >= best - PASSAGE_MARGIN);
-  const coverageOf = coverage(query, candidates);
-  const literals = literalsOf(query);
-  const all = sources.flatMap((source) => {
-    const units = unitsOf(source.passage);
-    const exact = exactness(
-      literals,
-      units.map(({ plain }) => plain),
-    );
-    return units.map((unit, index) => {
-      const text = withHeading(source, unit);
-      const words =
-        coverageOf(termsOf(unit.plain)) + coverageOf(termsOf(text)) + (exact[index] as number);
-      return { source, unit, text, words, behind: best - source.total };
-    });
-  });
-  const likely = all
-    .sort((a, b) => b.words - b.behind - (a.words - a.behind))
-    .slice(0, MOST_JUDGED);
+    .filter(({ signals }) => signals.pinned === pinned)
+    .filter(({ signals }) => exact !== 1 || pinned || signals.exact)
+    .filter(({ signals }) => outdated || !signals.outdated)
+    .filter((other) => !isAnotherOfItsKind(query, best, other));
+}
 
-  // Scores are on the scale of the reranker's logits, whichever model gives them.
-  const texts = likely.map(({ text }) => text);
-  const logits = texts.every((text) => reranker?.reads(text))
-    ? await reranker?.judge(query, texts)
-    : undefined;
-  const hasVectors = sources.every(({ similarity }) => similarity !== undefined);
-  const similarities = !logits && hasVectors ? await sense?.similarityToTexts(texts) : undefined;
-  return likely
-    .map(({ source, unit, words, behind }, index): Quote => {
-      const logit = logits?.[index];
-      const fit =
-        logit === undefined ? 8 * words + 20 * (similarities?.[index] ?? 0) : logit + 1.5 * words;
-      // Code repeats a question's words without saying anything. It comes with its introduction.
-      return { source, unit, logit, score: fit - 4 * behind - (unit.kind === "code" ? 2 : 0) };
-    })
-    .sort((a, b) => b.score - a.score);
+/** Each service may have a page called "On-call". The question names the one that it means. */
+function isAnotherOfItsKind(query: Query, best: Candidate, other: Candidate): boolean {
+  const [one, two] = [best.passage, other.passage];
+  const nameOf = ({ document, source }: typeof one): string =>
+    fileNameOf(document.slice(source.length + 1));
+  const isAlike =
+    one.title === two.title ||
+    (one.headings.length > 1 && one.headings.at(-1) === two.headings.at(-1));
+  if (!isAlike || one.document === two.document) return false;
+  const held = other.terms.split(" ");
+  return termsOf([...(one.path ?? []), nameOf(one), one.title].join(" ")).some(
+    (term) => query.concepts.has(term) && !held.includes(term),
+  );
 }
 
 /** "It is kept for 30 days" means something only under its heading. */
-function withHeading({ passage }: Candidate, unit: Unit): string {
-  return `${[...new Set([passage.title, passage.headings.at(-1) ?? passage.title])].join(" > ")}\n${unit.plain}`;
+function withHeading({ source: { passage }, plain }: Quote): string {
+  const names = new Set([passage.title, passage.headings.at(-1) ?? passage.title]);
+  return `${[...names].join(" > ")}\n${plain}`;
 }
 
-/** Measures how much of a query some terms hold. Terms that few of the passages have count more. */
-export function coverage(query: string, passages: Candidate[]): (terms: string[]) => number {
-  const held = passages.map(({ terms }) => new Set(terms.split(" ")));
-  const weights = queryTerms(query).map((term) => {
-    const holders = held.filter((terms) => terms.has(term)).length;
-    return { term, weight: 1 + Math.log((held.length + 1) / (holders + 1)) };
+/** Has the best model that works and can read them score the quotes. */
+async function judge(
+  { query, reranker, vector, notes }: Ranking,
+  quotes: Quote[],
+  texts: string[],
+  { models, signal }: QuoteOptions,
+): Promise<void> {
+  if (texts.length === 0) return;
+  if (reranker && texts.every((text) => reranker.reads(text))) {
+    const judging = logitsOf(reranker, query, texts, signal);
+    const logits = await models.unlessBroken(judging, notes, NO_RERANKER);
+    for (const [at, quote] of quotes.entries()) quote.logit = logits?.[at];
+  } else if (vector && quotes.every(({ source }) => source.similarity !== undefined)) {
+    const measuring = vector.similarityToTexts(texts);
+    const similarities = await models.unlessBroken(measuring, notes, NO_VECTORS);
+    for (const [at, quote] of quotes.entries()) quote.similarity = similarities?.[at];
+  }
+}
+
+/** On the scale of the reranker's logits, whichever model was there to judge. */
+function relevanceOf(quotes: Quote[], words: number[]): number[] {
+  const logits = quotes.flatMap(({ logit }) => logit ?? []);
+  const similarities = quotes.flatMap(({ similarity }) => similarity ?? []);
+  return quotes.map(({ logit, similarity }, at) => {
+    if (logits.length > 0) return logit ?? Math.min(...logits);
+    if (similarities.length === 0) return 10 * (words[at] ?? 0);
+    return 8 * (words[at] ?? 0) + 20 * (similarity ?? Math.min(...similarities));
   });
-  const total = weights.reduce((sum, { weight }) => sum + weight, 0) || 1;
-  return (terms) =>
-    weights.reduce((sum, { term, weight }) => sum + (terms.includes(term) ? weight : 0), 0) / total;
+}
+
+function withChances({ query }: Ranking, quotes: Quote[], relevance: number[]): Quote[] {
+  const plain = quotes.map((quote) => quote.plain);
+  const exact = exactness(literalsOf(query.typed), plain);
+  const scores = quotes.map((quote, at) => {
+    const { source, kind } = quote;
+    const introduction = quotes.findIndex((other) => introduces(other, quote));
+    const own = relevance[at] ?? 0;
+    const signals: typeof WEIGHTS = {
+      passage: source.score,
+      relevance: own,
+      introduction: Math.max(0, (relevance[introduction] ?? own) - own),
+      exact: exact[at] ?? 0,
+      logLength: Math.log(10 + Math.min(400, quote.plain.length)),
+      logPosition: Math.log(1 + at - quotes.findIndex((other) => other.source === source)),
+      code: Number(kind === "code" && (isHowTo(query.typed) || !FOR_A_FACT.test(query.typed))),
+      command: Number(isHowTo(query.typed) && (kind === "code" || textOf(quote).includes("`"))),
+      frontMatter: Number(source.isFrontMatter),
+    };
+    const names = Object.keys(WEIGHTS) as (keyof typeof WEIGHTS)[];
+    return names.reduce((sum, name) => sum + WEIGHTS[name] * signals[name], 0);
+  });
+  const odds = scores.map((score) => Math.exp(score - Math.max(...scores)));
+  const total = odds.reduce((sum, value) => sum + value, 0);
+  return quotes.map((quote, at) => ({ ...quote, chance: (odds[at] ?? 0) / total }));
+}
+
+export function introduces({ source, introduces: span }: Quote, other: Quote): boolean {
+  if (!span || source !== other.source) return false;
+  return span.start <= other.start && other.start < span.end;
+}
+
+function textOf({ source, start, end }: Quote): string {
+  return source.passage.text.slice(start, end);
 }

@@ -97,9 +97,9 @@ function quotes(passages: StoredPassage[], text: string): boolean {
   );
 }
 
-function bestUnit({ passage }: StoredPassage, terms: string[]): { start: number; end: number } {
-  const [best] = unitsOf(passage)
+function bestUnit(source: StoredPassage, terms: string[]): { start: number; end: number } {
+  const [best] = unitsOf(source)
     .map((unit) => ({ unit, held: share(terms, termsOf(unit.plain)) }))
     .sort((a, b) => b.held - a.held);
-  return best?.unit ?? { start: 0, end: passage.text.length };
+  return best?.unit ?? { start: 0, end: source.passage.text.length };
 }

@@ -1,9 +1,17 @@
 import { readFile } from "node:fs/promises";
 import { messageOf, UsageError } from "../core/errors.js";
-import { type Evaluation, evaluate, parseQuestions } from "../reports/evaluate.js";
+import { type Evaluation, type Outcome, parseQuestions } from "../reports/evaluate.js";
+import { evaluateAs } from "../service/evaluation.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";
+
+/** For a question that the pages do not answer. */
+const NEAR_MISS: Partial<Record<Outcome, string>> = {
+  wrong: "wrongly answered",
+  doubted: "rightly doubted",
+  refused: "rightly refused",
+};
 
 export async function run(options: ReadingOptions, file: string): Promise<void> {
   const bytes = await readFile(file).catch((error) => {
@@ -12,13 +20,13 @@ export async function run(options: ReadingOptions, file: string): Promise<void> 
   const questions = parseQuestions(file, new TextDecoder().decode(bytes));
   // Test questions are not gaps in the wiki.
   const evaluation = await withSearcher({ ...options, readOnly: true }, (searcher, reader) =>
-    evaluate(searcher, reader, questions),
+    evaluateAs(searcher, reader, questions),
   );
   show(options, evaluation, render);
 }
 
 function render(evaluation: Evaluation): string {
-  const { questions, answerable, latency_ms: latency, worst, notes } = evaluation;
+  const { questions, answerable, latency_ms: latency, worst, rows, notes } = evaluation;
   const score = (value: number | null): string => value?.toFixed(3) ?? "-";
   const share = (value: number | null): string =>
     value === null ? "-" : `${(value * 100).toFixed(1)}%`;
@@ -27,17 +35,32 @@ function render(evaluation: Evaluation): string {
     `        expected ${expected.join(", ")}`,
     `        found ${found.join(", ") || "nothing"}`,
   ]);
+  const table = rows.map(({ id, question, answerable, outcome, confidence, ndcg }) => {
+    const verdict = answerable ? outcome : (NEAR_MISS[outcome] ?? outcome);
+    const figures = `${confidence.toFixed(2).padEnd(12)}${score(ndcg).padEnd(7)}`;
+    return `${verdict.padEnd(19)}${figures}${id ? `${id}: ` : ""}${question}`;
+  });
+  const measures = [
+    ["Questions", `${questions}, of which ${answerable} answerable`],
+    ["Right", share(evaluation.right)],
+    ["Right or offered", share(evaluation.right_or_offered)],
+    ["Evidence cited", share(evaluation.evidence_cited)],
+    ["Answerable, answered", share(evaluation.answered)],
+    ["Answerable, flatly refused", share(evaluation.flatly_refused)],
+    ["Unanswerable, not answered", share(evaluation.refused)],
+    ["Median answer", `${evaluation.median_answer_length ?? "-"} characters`],
+    ["nDCG@10", score(evaluation.ndcg_at_10)],
+    ["Recall@10", score(evaluation.recall_at_10)],
+    ["MRR@10", score(evaluation.mrr_at_10)],
+    ["Search", `median ${latency.search.median} ms, p95 ${latency.search.p95} ms`],
+    ["Ask", `median ${latency.ask.median} ms, p95 ${latency.ask.p95} ms`],
+  ];
   return [
-    `Questions              ${questions}, of which ${answerable} answerable`,
-    `nDCG@10                ${score(evaluation.ndcg_at_10)}`,
-    `Recall@10              ${score(evaluation.recall_at_10)}`,
-    `MRR@10                 ${score(evaluation.mrr_at_10)}`,
-    `Evidence cited         ${share(evaluation.evidence_cited)}`,
-    `Answerable, answered   ${share(evaluation.answered)}`,
-    `Unanswerable, refused  ${share(evaluation.refused)}`,
-    `Search                 median ${latency.search.median} ms, p95 ${latency.search.p95} ms`,
-    `Ask                    median ${latency.ask.median} ms, p95 ${latency.ask.p95} ms`,
+    "Outcome            Confidence  nDCG   Question",
+    ...table,
     ...(misses.length > 0 ? ["", "Worst misses:", ...misses] : []),
+    "",
+    ...measures.map(([name = "", value]) => `${name.padEnd(28)}${value}`),
     ...notes.map((note) => `Note: ${note}`),
   ].join("\n");
 }

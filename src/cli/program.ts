@@ -66,12 +66,14 @@ function createProgram(): Command {
     .addOption(new Option("--rebuild", "repair a damaged store").conflicts("dryRun"))
     .addOption(new Option("--watch", "then follow schedules and folders").conflicts("dryRun"))
     .option("--json", "print the report as JSON");
-  filtered("search <query...>", "find passages", () => import("./search.js")).option(
-    "--limit <n>",
-    "the most passages (default: 8, at most 50)",
-    wholeNumber,
-  );
-  filtered("ask <question...>", "answer a question, with citations", () => import("./ask.js"));
+  filtered("search <query...>", "find passages", () => import("./search.js"))
+    .option("--limit <n>", "the most passages (default: 8, at most 50)", wholeNumber)
+    .option("--explain", "show each signal of each passage's score");
+  filtered(
+    "ask <question...>",
+    "answer a question, with citations",
+    () => import("./ask.js"),
+  ).option("--explain", "show each signal of the ranking and the confidence");
   filtered("list [under]", "list documents", () => import("./list.js"))
     .option("--title <words>", "only titles that contain all of these words")
     .option("--children", "only the documents and folders one level down")

@@ -1,15 +1,17 @@
+import { renderExplanation } from "../service/search/explain.js";
 import { renderSearch } from "../service/search/render.js";
 import { withSearcher } from "./open.js";
 import { type FilterOptions, filtersOf } from "./options.js";
 import { show } from "./terminal.js";
 
 export async function run(
-  options: FilterOptions & { limit?: number },
+  options: FilterOptions & { limit?: number; explain?: boolean },
   words: string[],
 ): Promise<void> {
   const request = { query: words.join(" "), limit: options.limit, ...filtersOf(options) };
   const result = await withSearcher({ ...options, uses: ["embedding"] }, (searcher, reader) =>
-    searcher.search(reader, request),
+    searcher.search(reader, request, { explain: options.explain }),
   );
-  show(options, result, renderSearch);
+  const explained = result.explanation ? `\n\n${renderExplanation(result.explanation)}` : "";
+  show(options, result, () => renderSearch(result) + explained);
 }

@@ -1,15 +1,15 @@
 import { z } from "zod";
-import type { Reader } from "../core/access.js";
 import { messageOf, UsageError } from "../core/errors.js";
+import type { Citation } from "../core/passage.js";
 import { parseRequest } from "../core/requests.js";
-import type { Searcher } from "../service/searcher.js";
-import { plainText } from "../text/plain-text.js";
+import { holdsEvidence, mean, namesOf, percentiles, rankScores } from "./measures.js";
 
 const questionRow = z.object({
   id: z.union([z.string(), z.number().transform(String)]).optional(),
   question: z.string().trim().min(1),
   /** Document names, or their ids without the source. Empty for an unanswerable question. */
   relevant: z.array(z.string()),
+  /** Verbatim spans, any one of which is the fact. With none, citing a relevant page is enough. */
   evidence: z.array(z.string()).default([]),
 });
 
@@ -23,6 +23,44 @@ export interface Miss {
   found: string[];
 }
 
+export interface Answered {
+  status: "answered" | "not_found";
+  answer: string;
+  confidence: number;
+  citations: Citation[];
+  possible?: Citation[];
+}
+
+/** What is measured: a knowledge base, as one reader sees it. */
+export interface Subject {
+  search(query: string): Promise<{ passages: { document: string }[] }>;
+  ask(question: string): Promise<Answered>;
+  documents(): Promise<readonly { document: string }[]>;
+}
+
+/**
+ * - `right`: answered, with the fact in the answer and a relevant page cited.
+ * - `wrong`: answered otherwise.
+ * - `offered`: not answered, but a possible answer holds the fact.
+ * - `doubted`: not answered, and no possible answer holds the fact.
+ * - `refused`: not answered, with no possible answer.
+ */
+export type Outcome = "right" | "wrong" | "offered" | "doubted" | "refused";
+
+export interface QuestionResult {
+  id?: string;
+  question: string;
+  answerable: boolean;
+  status: Answered["status"];
+  outcome: Outcome;
+  confidence: number;
+  /** Null for an unanswerable question. */
+  ndcg: number | null;
+  /** Of the answer, in characters. Null if there is none. */
+  length: number | null;
+  cited: string[];
+}
+
 /** A share is null where no question bears on it. */
 export interface Evaluation {
   questions: number;
@@ -30,15 +68,20 @@ export interface Evaluation {
   ndcg_at_10: number | null;
   recall_at_10: number | null;
   mrr_at_10: number | null;
+  /** These five are shares of the answerable questions. */
+  right: number | null;
+  right_or_offered: number | null;
   evidence_cited: number | null;
   answered: number | null;
+  flatly_refused: number | null;
+  /** The share of the unanswerable questions that are not answered. */
   refused: number | null;
+  median_answer_length: number | null;
   latency_ms: Record<"search" | "ask", { median: number; p95: number }>;
   worst: Miss[];
+  rows: QuestionResult[];
   notes: string[];
 }
-
-const DEPTH = 10;
 
 export function parseQuestions(file: string, text: string): Question[] {
   const questions = text.split("\n").flatMap((line, index) => {
@@ -56,41 +99,34 @@ export function parseQuestions(file: string, text: string): Question[] {
 }
 
 /** Runs each question through search and ask, as a client would. */
-export async function evaluate(
-  searcher: Searcher,
-  reader: Reader,
-  questions: Question[],
-): Promise<Evaluation> {
-  await searcher.warm();
+export async function evaluate(subject: Subject, questions: Question[]): Promise<Evaluation> {
   const times = { search: [] as number[], ask: [] as number[] };
-  const timed = async <Result>(list: number[], work: Promise<Result>): Promise<Result> => {
+  const timed = async <Result>(list: number[], work: () => Promise<Result>): Promise<Result> => {
     const started = performance.now();
-    return work.finally(() => list.push(performance.now() - started));
+    return work().finally(() => list.push(performance.now() - started));
   };
-  const rows = [];
-  for (const row of questions) {
-    const { question, relevant, evidence } = row;
-    const { passages } = await timed(
-      times.search,
-      searcher.search(reader, { query: question, limit: 20 }),
-    );
-    const { status, citations } = await timed(times.ask, searcher.ask(reader, { question }));
+  const runs = [];
+  for (const question of questions) {
+    const { passages } = await timed(times.search, () => subject.search(question.question));
+    const answered = await timed(times.ask, () => subject.ask(question.question));
     const found = [...new Set(passages.map(({ document }) => document))];
-    const isCited = holdsEvidence(
-      citations.map(({ quote }) => quote),
-      evidence,
-    );
-    rows.push({
-      ...row,
-      ...rankScores(found, relevant),
+    const scores = rankScores(found, question.relevant);
+    const quotes = answered.citations.map(({ quote }) => quote);
+    const isCited = holdsEvidence(quotes, question.evidence);
+    runs.push({
+      ...question,
+      ...scores,
       found,
       isCited,
-      isAnswered: status === "answered",
+      row: resultOf(question, answered, scores.ndcg),
     });
   }
 
-  const answerable = rows.filter(({ relevant }) => relevant.length > 0);
-  const unanswerable = rows.filter(({ relevant }) => relevant.length === 0);
+  const rows = runs.map(({ row }) => row);
+  const answerable = runs.filter(({ row }) => row.answerable);
+  const share = (...outcomes: Outcome[]): number | null =>
+    mean(answerable.map(({ row }) => outcomes.includes(row.outcome)));
+  const lengths = rows.flatMap(({ length }) => length ?? []);
   const misses = answerable.filter(({ ndcg }) => ndcg < 1).sort((a, b) => a.ndcg - b.ndcg);
   return {
     questions: rows.length,
@@ -98,11 +134,17 @@ export async function evaluate(
     ndcg_at_10: mean(answerable.map(({ ndcg }) => ndcg)),
     recall_at_10: mean(answerable.map(({ recall }) => recall)),
     mrr_at_10: mean(answerable.map(({ reciprocalRank }) => reciprocalRank)),
+    right: share("right"),
+    right_or_offered: share("right", "offered"),
     evidence_cited: mean(
       answerable.filter(({ evidence }) => evidence.length > 0).map(({ isCited }) => isCited),
     ),
-    answered: mean(answerable.map(({ isAnswered }) => isAnswered)),
-    refused: mean(unanswerable.map(({ isAnswered }) => !isAnswered)),
+    answered: share("right", "wrong"),
+    flatly_refused: share("refused"),
+    refused: mean(
+      rows.filter((row) => !row.answerable).map(({ status }) => status === "not_found"),
+    ),
+    median_answer_length: lengths.length > 0 ? percentiles(lengths).median : null,
     latency_ms: { search: percentiles(times.search), ask: percentiles(times.ask) },
     worst: misses.slice(0, 10).map(({ id, question, ndcg, relevant, found }) => ({
       id,
@@ -111,70 +153,41 @@ export async function evaluate(
       expected: relevant,
       found: found.slice(0, 3),
     })),
-    notes: await unknownNote(searcher, reader, questions),
+    rows,
+    notes: await unknownNote(subject, questions),
   };
 }
 
-function aliases(document: string): string[] {
-  return [document, document.slice(document.indexOf(":") + 1)];
+export function outcomeOf({ relevant, evidence }: Question, answered: Answered): Outcome {
+  const { status, answer, citations, possible = [] } = answered;
+  const isRelevant = ({ document }: Citation): boolean =>
+    namesOf(document).some((name) => relevant.includes(name));
+  if (status === "answered") {
+    const hasFact = evidence.length === 0 || holdsEvidence([answer], evidence);
+    return hasFact && citations.some(isRelevant) ? "right" : "wrong";
+  }
+  if (possible.length === 0) return "refused";
+  const quotes = possible.map(({ quote }) => quote);
+  const isOffered =
+    evidence.length > 0 ? holdsEvidence(quotes, evidence) : possible.some(isRelevant);
+  return isOffered ? "offered" : "doubted";
 }
 
-/** By document, with binary relevance, at a depth of ten. */
-export function rankScores(
-  found: string[],
-  relevant: string[],
-): { ndcg: number; recall: number; reciprocalRank: number } {
-  const wanted = new Set(relevant);
-  const total = wanted.size;
-  const ranks = found
-    .slice(0, DEPTH)
-    .flatMap((document, index) =>
-      aliases(document).some((name) => wanted.delete(name)) ? index + 1 : [],
-    );
-  const gain = (some: number[]): number =>
-    some.reduce((sum, rank) => sum + 1 / Math.log2(rank + 1), 0);
-  const ideal = Array.from({ length: Math.min(DEPTH, total) }, (_, index) => index + 1);
+function resultOf(asked: Question, answered: Answered, ndcg: number): QuestionResult {
+  const { id, question, relevant } = asked;
+  const { status, confidence, answer, citations } = answered;
+  const answerable = relevant.length > 0;
   return {
-    ndcg: gain(ranks) / (gain(ideal) || 1),
-    recall: ranks.length / (total || 1),
-    reciprocalRank: 1 / (ranks[0] ?? Infinity),
+    ...{ id, question, answerable, status, confidence },
+    outcome: outcomeOf(asked, answered),
+    ndcg: answerable ? ndcg : null,
+    length: status === "answered" ? answer.length : null,
+    cited: [...new Set(citations.map(({ document }) => document))],
   };
 }
 
-/** A quote holds a span whole, or, where the span is a long passage, is a sentence or more of it. */
-export function holdsEvidence(quotes: string[], evidence: string[]): boolean {
-  const folded = (text: string): string => plainText(text).replace(/\s+/g, " ");
-  const spans = evidence.map(folded).filter(Boolean);
-  return quotes
-    .map(folded)
-    .some((quote) =>
-      spans.some(
-        (span) =>
-          quote.includes(span) || (span.length > 600 && quote.length >= 40 && span.includes(quote)),
-      ),
-    );
-}
-
-export function mean(values: (number | boolean)[]): number | null {
-  if (values.length === 0) return null;
-  return values.map(Number).reduce((sum, value) => sum + value) / values.length;
-}
-
-export function percentiles(values: number[]): { median: number; p95: number } {
-  const sorted = values.toSorted((a, b) => a - b);
-  const at = (share: number): number =>
-    Math.round(sorted[Math.ceil(share * sorted.length) - 1] ?? 0);
-  return { median: at(0.5), p95: at(0.95) };
-}
-
-async function unknownNote(
-  searcher: Searcher,
-  reader: Reader,
-  questions: Question[],
-): Promise<string[]> {
-  const known = new Set(
-    (await searcher.catalogue(reader)).flatMap(({ document }) => aliases(document)),
-  );
+async function unknownNote(subject: Subject, questions: Question[]): Promise<string[]> {
+  const known = new Set((await subject.documents()).flatMap(({ document }) => namesOf(document)));
   const unknown = new Set(
     questions.flatMap(({ relevant }) => relevant).filter((name) => !known.has(name)),
   );

@@ -1,5 +1,5 @@
 import type { Note } from "../core/results.js";
-import type { Meaning } from "../retrieval/meaning.js";
+import type { QuestionEmbedder } from "../retrieval/question-embedder.js";
 import { queryTerms } from "../text/terms.js";
 import type { Wording } from "./questions.js";
 
@@ -35,10 +35,10 @@ const SAME_TERMS = 0.5;
 /** The questions that the wiki still cannot answer, most asked first. */
 export async function findUnanswered(
   wordings: Wording[],
-  meaning: Meaning | undefined,
+  embedder: QuestionEmbedder | undefined,
   { index, limit, recheck }: Rechecker,
 ): Promise<{ gaps: Gap[]; notes: Note[] }> {
-  const groups = await groupWordings(wordings, meaning);
+  const groups = await groupWordings(wordings, embedder);
   const gaps: Gap[] = [];
   const allowed = Math.max(LEAST_RECHECKS, limit * RECHECKS_PER_GAP);
   let due = 0;
@@ -69,17 +69,17 @@ export async function findUnanswered(
 /** Each wording joins the first group whose leading wording means the same. Most asked first. */
 export async function groupWordings(
   wordings: Wording[],
-  meaning: Meaning | undefined,
+  embedder: QuestionEmbedder | undefined,
 ): Promise<Wording[][]> {
   const ranked = wordings.toSorted(byDemand).slice(0, MOST_WORDINGS);
-  const vectors = await meaning?.of(ranked.map(({ question }) => question));
+  const vectors = await embedder?.of(ranked.map(({ question }) => question));
   const groups: { members: Wording[]; vector?: Float32Array; terms: Set<string> }[] = [];
   for (const [index, wording] of ranked.entries()) {
     const vector = vectors?.[index];
     const terms = new Set(queryTerms(wording.question));
     const group = groups.find((other) =>
-      meaning && vector && other.vector
-        ? meaning.similarity(vector, other.vector) >= SAME_MEANING
+      embedder && vector && other.vector
+        ? embedder.similarity(vector, other.vector) >= SAME_MEANING
         : overlap(terms, other.terms) >= SAME_TERMS,
     );
     if (group) group.members.push(wording);

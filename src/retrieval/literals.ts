@@ -4,7 +4,7 @@ export interface Literal {
   strength: number;
 }
 
-const QUOTED = /"([^"]{3,})"|“([^”]{3,})”|`([^`]{2,})`/g;
+export const QUOTED = /"([^"]{3,})"|“([^”]{3,})”|`([^`]{2,})`/g;
 const TOKEN = /[A-Za-z0-9]+(?:(?:_+|[-./]|::)[A-Za-z0-9]+)*/g;
 /** snake_case, camelCase, a.dotted.name, or letters with at least three digits, as in DEC-0054. */
 const IDENTIFIER =

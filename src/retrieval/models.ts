@@ -2,10 +2,11 @@ import type { Config } from "../config/config.js";
 import { BusyError, KbError, messageOf } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
 import type { EmbeddingProfile } from "../core/recipe.js";
+import type { Note } from "../core/results.js";
 import { Embedder, otherEndpoint } from "../models/embedder.js";
 import { InferencePool } from "../models/inference.js";
 import { Reranker } from "../models/reranker.js";
-import { Meaning } from "./meaning.js";
+import { QuestionEmbedder } from "./question-embedder.js";
 
 const RETRY_AFTER_MS = 15_000;
 
@@ -22,7 +23,7 @@ export class Models {
   }
 
   /** The model that made the index, whatever kb.yaml now says. */
-  async meaning(profile: EmbeddingProfile): Promise<Meaning> {
+  async embedder(profile: EmbeddingProfile): Promise<QuestionEmbedder> {
     const { url, apiKey } = this.#config.embedding;
     if (profile.url && !url) throw otherEndpoint(profile);
     const key = JSON.stringify(profile);
@@ -36,7 +37,7 @@ export class Models {
     // Kept even if measuring fails, so that an endpoint's failures are counted in one place.
     const embedder = await this.#once(`embedder ${key}`, () => Embedder.open(profile, options));
     const retryAfterMs = profile.url ? 0 : RETRY_AFTER_MS;
-    return this.#once(`meaning ${key}`, () => Meaning.measure(embedder), retryAfterMs);
+    return this.#once(`measured ${key}`, () => QuestionEmbedder.measure(embedder), retryAfterMs);
   }
 
   /** Undefined if it is turned off. */
@@ -55,7 +56,7 @@ export class Models {
   /** A search goes on without a model that fails. The caller gets a note, and the log the cause. */
   async unlessBroken<Result>(
     work: Promise<Result>,
-    notes: string[],
+    notes: Note[],
     loss: string,
   ): Promise<Result | undefined> {
     try {
@@ -63,8 +64,8 @@ export class Models {
     } catch (error) {
       if (!(error instanceof KbError) || error instanceof BusyError) throw error;
       this.#log.warn({}, messageOf(error));
-      const note = `${loss} kb doctor says why.`;
-      if (!notes.includes(note)) notes.push(note);
+      if (notes.some(({ text }) => text === loss)) return undefined;
+      notes.push({ kind: "reader", text: loss }, { kind: "operator", text: "kb doctor says why." });
       return undefined;
     }
   }

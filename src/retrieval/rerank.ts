@@ -1,56 +1,52 @@
-import type { Passage } from "../core/passage.js";
 import type { Reranker } from "../models/reranker.js";
-import { byTotal, type Candidate, spread } from "./fuse.js";
+import type { StoredPassage } from "../store/scope.js";
+import { fileNameOf } from "../text/metadata.js";
+import { termsOf } from "../text/terms.js";
+import { byScore, type Candidate, spread, withSignals } from "./candidates.js";
+import type { Query } from "./query.js";
 
-const LOGIT_WEIGHT = 0.08;
-/** Passages further behind the best than this hardly ever overtake it, and are not judged. */
-const DOUBT = 0.6;
-const FEWEST_JUDGED = 4;
-const MOST_JUDGED = 20;
-const MOST_PER_DOCUMENT = 2;
-
-/** Has the reranker judge the passages whose order is in doubt. */
+/** Has the reranker read the best `depth` candidates. The others count as the worst of those. */
 export async function rerank(
   reranker: Reranker,
-  query: string,
+  query: Query,
   candidates: Candidate[],
+  depth: number,
+  signal?: AbortSignal,
 ): Promise<Candidate[]> {
-  const ordered = spread(candidates, ({ passage }) => passage.document);
-  const cutoff = (ordered[0]?.worth ?? 0) - DOUBT;
-  const doubtful = ordered
-    .slice(0, MOST_JUDGED)
-    .filter(({ worth }, index) => index < FEWEST_JUDGED || worth >= cutoff);
-  const judged = doubtful.filter(({ indexed }) => reranker.reads(indexed));
+  const leading = spread(candidates, ({ passage }) => passage.document).slice(0, depth);
+  const judged = leading.filter(({ indexed }) => reranker.reads(indexed));
   if (judged.length === 0) return candidates;
 
-  const logits = await reranker.judge(
-    query,
-    judged.map(({ indexed }) => indexed),
-  );
+  const texts = judged.map((one) => placeFor(query, one) + one.indexed);
+  const logits = await logitsOf(reranker, query, texts, signal);
   const [least, most] = [Math.min(...logits), Math.max(...logits)];
-  return ordered
+  return candidates
     .map((candidate) => {
       const logit = logits[judged.indexOf(candidate)];
       // What the reranker cannot read is not held against a passage.
-      const assumed = doubtful.includes(candidate) ? most : least;
-      return { ...candidate, logit, total: candidate.total + LOGIT_WEIGHT * (logit ?? assumed) };
+      const assumed = leading.includes(candidate) ? most : least;
+      return { ...withSignals(candidate, { reranker: logit ?? assumed }), logit };
     })
-    .sort(byTotal);
+    .sort(byScore);
 }
 
-/** The best, with no document filling the list unless there is nothing else to fill it with. */
-export function choose(candidates: Candidate[], limit: number): Candidate[] {
-  const most = Math.min(MOST_PER_DOCUMENT, Math.ceil(limit / 2));
-  const counts = new Map<string, number>();
-  const varied = candidates.filter(({ passage: { document } }) => {
-    counts.set(document, (counts.get(document) ?? 0) + 1);
-    return (counts.get(document) as number) <= most;
-  });
-  const rest = candidates.filter((candidate) => !varied.includes(candidate));
-  return [...varied, ...rest].slice(0, limit).sort(byTotal);
+/** For each text, its logit under the reading of the query that fits it best. */
+export async function logitsOf(
+  reranker: Reranker,
+  { readings }: Query,
+  texts: string[],
+  signal?: AbortSignal,
+): Promise<number[]> {
+  const all = await Promise.all(readings.map((reading) => reranker.judge(reading, texts, signal)));
+  return texts.map((_, at) => Math.max(...all.map((logits) => logits[at] as number)));
 }
 
-export function toPassage({ passage, total }: Candidate): Passage {
-  const score = 1 / (1 + Math.exp(-1.5 * (total - 1.8)));
-  return { ...passage, score: Number(score.toFixed(3)) };
+/** The folders and the file name that the query speaks of, where the passage itself does not. */
+export function placeFor(query: Query, { passage, indexed }: StoredPassage): string {
+  const id = passage.document.slice(passage.source.length + 1);
+  const said = new Set(termsOf(indexed));
+  return [...(passage.path ?? []), fileNameOf(id)]
+    .filter((name) => termsOf(name).some((term) => query.terms.includes(term) && !said.has(term)))
+    .map((name) => `${name} > `)
+    .join("");
 }

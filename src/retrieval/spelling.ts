@@ -1,70 +1,124 @@
 import { distance } from "fastest-levenshtein";
 import type { Scope, StoredPassage } from "../store/scope.js";
 import { isStopWord, termsOf } from "../text/terms.js";
+import { type Expansion, type Query, wordsOf } from "./query.js";
 
 /** Plain words only: an identifier that is one letter off is another identifier. */
-const WORD = /(?<![\w./:`-])[A-Za-z][a-z]{3,24}(?![\w`-]|[./:]\w)/g;
+const PLAIN_WORD = /^[A-Za-z][a-z]{2,24}$/;
 const MOST_SUSPECTS = 4;
-
-/** The query's words that are not common and occur in nothing that this reader may see. */
-export async function unknownWords(
-  scope: Scope,
-  query: string,
-  found: StoredPassage[],
-  isCommon: (word: string) => boolean,
-): Promise<string[]> {
-  const words = new Set(query.match(WORD)?.map((word) => word.toLowerCase()));
-  const isFound = (word: string): boolean => {
-    const term = ` ${termsOf(word).at(-1)} `;
-    return found.some(({ terms }) => ` ${terms} `.includes(term));
-  };
-  const suspects = [...words].filter(
-    (word) => !isCommon(word) && !isStopWord(word) && !isFound(word),
-  );
-  const hits = await Promise.all(
-    suspects.slice(0, MOST_SUSPECTS).map((word) => scope.matchPassages(termsOf(word), 1)),
-  );
-  return suspects.filter((_, index) => hits[index]?.length === 0);
-}
+const LONGEST_CLIPPED = 6;
 
 /**
- * The nearest spelling of each word among the passages that the rest of the query has found, and
- * those that match it loosely. So a correction never comes from a page that the reader may not see.
+ * How the pages write the query's unusual words: in full, as two words, or without a slip. They come
+ * from the passages `found` and from those that match loosely, so never from a forbidden page.
  */
-export async function corrections(
+export async function otherSpellings(
+  scope: Scope,
+  query: Query,
+  found: StoredPassage[],
+  isCommon: ((word: string) => boolean) | undefined,
+): Promise<Expansion[]> {
+  const explained = query.expansions.map(({ words }) => words.toLowerCase());
+  const unusual = [...new Set(wordsOf(query.typed).filter((word) => PLAIN_WORD.test(word)))]
+    .map((word) => word.toLowerCase())
+    .filter((word) => !isStopWord(word) && !isCommon?.(word) && !explained.includes(word))
+    .filter((word) => query.concepts.has(termsOf(word)[0] as string));
+  const unknown = await unknownAmong(scope, unusual, found);
+  // With no model's vocabulary to ask, every word that the pages use counts as common.
+  const suspects = isCommon ? unusual : unknown;
+  const joined = joinedForms(query, found);
+  if (suspects.length === 0) return joined;
+
+  const loose = await looseMatches(scope, unknown);
+  const text = [...found, ...loose].map(({ indexed }) => indexed.toLowerCase()).join("\n");
+  const vocabulary = byFrequency(text.match(/(?<![\p{L}\p{N}])[a-z]{3,}(?![\p{L}\p{N}])/gu) ?? []);
+  const respelt = suspects.flatMap((words): Expansion | [] => {
+    const longer = splitForm(words, text) ?? longerForm(words, vocabulary);
+    if (longer) return { words, meaning: longer, origin: "longer form" };
+    const meaning = unknown.includes(words) ? correction(words, vocabulary) : undefined;
+    return meaning ? { words, meaning, origin: "correction" } : [];
+  });
+  return [...joined, ...respelt];
+}
+
+/** "helpdesk" for "help desk" and "help-desk", if the passages found have only the one word. */
+function joinedForms({ typed }: Query, found: StoredPassage[]): Expansion[] {
+  const text = found.map(({ indexed }) => indexed).join("\n");
+  const pairs = wordsOf(typed).map((word, at, all) =>
+    word.includes("-") ? word : `${word} ${all[at + 1]}`,
+  );
+  return pairs.flatMap((words): Expansion | [] => {
+    const [, first, second] = /^([a-z]{2,})[ -]([a-z]{3,})$/.exec(words.toLowerCase()) ?? [];
+    const meaning = `${first}${second}`;
+    // With a capital inside, it is an identifier, whose parts are found anyway.
+    if (!first || !text.includes(meaning.slice(1))) return [];
+    const holds = (gap: string): boolean =>
+      new RegExp(`\\b${first}${gap}${second}`, "i").test(text);
+    return holds("") && !holds("[ -]") ? { words, meaning, origin: "longer form" } : [];
+  });
+}
+
+async function unknownAmong(
   scope: Scope,
   words: string[],
   found: StoredPassage[],
-): Promise<Map<string, string>> {
-  if (words.length === 0) return new Map();
-  // The index holds stems, which a misspelt word does not reduce to, so its beginnings are tried too.
-  const stems = (word: string): string[] => [word, ...[2, 4].map((cut) => word.slice(0, -cut))];
-  const hits = await Promise.all(
-    words
-      .flatMap(stems)
-      .flatMap((stem) => (stem.length < 4 ? [] : scope.matchPassages([stem], 8, true))),
-  );
-  const loose = await scope.passages([...new Set(hits.flat().map(({ id }) => id))]);
-  const counts = new Map<string, number>();
-  for (const { indexed } of [...found, ...loose]) {
-    for (const word of indexed.toLowerCase().match(/[a-z]{3,}/g) ?? []) {
-      counts.set(word, (counts.get(word) ?? 0) + 1);
-    }
-  }
-
-  const corrected = new Map<string, string>();
-  for (const word of words) {
-    const [nearest] = [...counts]
-      .map(([known, count]) => ({ known, count, slips: slipsBetween(word, known) }))
-      .filter(({ slips }) => slips > 0 && slips <= (word.length < 9 ? 1 : 2))
-      .sort((a, b) => a.slips - b.slips || b.count - a.count);
-    if (nearest) corrected.set(word, nearest.known);
-  }
-  return corrected;
+): Promise<string[]> {
+  const isFound = (word: string): boolean => {
+    const term = ` ${termsOf(word)[0]} `;
+    return found.some(({ terms }) => ` ${terms} `.includes(term));
+  };
+  const suspects = words.filter((word) => !isFound(word)).slice(0, MOST_SUSPECTS);
+  const matches = await Promise.all(suspects.map((word) => scope.matchPassages(termsOf(word), 1)));
+  return suspects.filter((_, index) => matches[index]?.length === 0);
 }
 
-export function respelt(query: string, corrected: Map<string, string>): string {
-  return query.replace(WORD, (word) => corrected.get(word.toLowerCase()) ?? word);
+async function looseMatches(scope: Scope, words: string[]): Promise<StoredPassage[]> {
+  // The index holds stems, which a misspelt word does not reduce to, so its beginnings are tried too.
+  const stems = words.flatMap((word) => [word, word.slice(0, -2), word.slice(0, -4)]);
+  const matches = await Promise.all(
+    stems.filter(({ length }) => length >= 4).map((stem) => scope.matchPassages([stem], 8, true)),
+  );
+  return scope.passages([...new Set(matches.flat().map(({ id }) => id))]);
+}
+
+function byFrequency(words: string[]): string[] {
+  const counts = new Map<string, number>();
+  for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return [...counts].sort(([a, m], [b, n]) => n - m || a.localeCompare(b)).map(([word]) => word);
+}
+
+/** "on-call" for "oncall". */
+function splitForm(word: string, text: string): string | undefined {
+  const splits = [...word.slice(2, -1)].map(
+    (_, at) => `${word.slice(0, at + 2)}[ -]${word.slice(at + 2)}`,
+  );
+  return word.length < 5 ? undefined : new RegExp(`\\b(?:${splits.join("|")})\\b`).exec(text)?.[0];
+}
+
+/** "retrospective" for "retro" and "retros", if the pages prefer the longer form. */
+function longerForm(word: string, vocabulary: string[]): string | undefined {
+  const [stem] = termsOf(word);
+  const used = vocabulary.findIndex((known) => known[0] === word[0] && termsOf(known)[0] === stem);
+  const clipped = used < 0 ? word.replace(/(?<=.{4})s$/, "") : word;
+  if (clipped.length < 4 || clipped.length > LONGEST_CLIPPED) return undefined;
+  return vocabulary
+    .slice(0, used < 0 ? undefined : used)
+    .find((known) => known.startsWith(clipped) && known.length >= clipped.length + 3);
+}
+
+/** A short word is one slip from many others, and a word with its end cut off is another word. */
+function correction(word: string, vocabulary: string[]): string | undefined {
+  const mostSlips = word.length < 9 ? 1 : 2;
+  const [nearest] = vocabulary
+    .filter((known) => !word.startsWith(known) && (word.length > 4 || isAnagram(word, known)))
+    .map((known) => ({ known, slips: slipsBetween(word, known) }))
+    .filter(({ slips }) => slips <= mostSlips)
+    .sort((a, b) => a.slips - b.slips);
+  return nearest?.known;
+}
+
+function isAnagram(one: string, other: string): boolean {
+  return one.length === other.length && [...one].sort().join() === [...other].sort().join();
 }
 
 /** Edit distance, with two neighbours swapped counting as one slip. */

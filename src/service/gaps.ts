@@ -5,7 +5,7 @@ import { type Note, withNotes } from "../core/results.js";
 import { type Gaps, reportGaps } from "../reports/gaps.js";
 import { questionKey, readQuestions, type Wording } from "../reports/questions.js";
 import { findUnanswered, groupWordings } from "../reports/unanswered.js";
-import type { Meaning } from "../retrieval/meaning.js";
+import type { QuestionEmbedder } from "../retrieval/question-embedder.js";
 import type { QuestionLog } from "../store/question-log.js";
 import type { View } from "../store/store.js";
 import { outcomeOf, type Recorder } from "./recorder.js";
@@ -36,7 +36,7 @@ export async function findGaps(
   const { config, view } = context;
   const questions = await readQuestions(context.questions);
   const wordings = [...questions.wordings.values()];
-  const unanswered = await findUnanswered(wordings, await meaningOf(context, wordings), {
+  const unanswered = await findUnanswered(wordings, await embedderOf(context, wordings), {
     index: versionOf(view),
     limit,
     recheck: (wording, index) => recheck(context, wording, index),
@@ -53,7 +53,7 @@ export async function dismissGap(context: GapsContext, question: string): Promis
   const all = [...wordings.values()];
   const key = questionKey(question);
   const isMeant = (one: { question: string }): boolean => questionKey(one.question) === key;
-  const groups = await groupWordings(all, await meaningOf(context, all));
+  const groups = await groupWordings(all, await embedderOf(context, all));
   const group = groups.find((members) => members.some(isMeant)) ?? all.filter(isMeant);
   const meant = group.length > 0 ? group : complaints.filter(isMeant);
   if (meant.length === 0) {
@@ -66,12 +66,12 @@ export async function dismissGap(context: GapsContext, question: string): Promis
   return dismissed;
 }
 
-async function meaningOf(
+async function embedderOf(
   { view, models }: SearchContext,
   wordings: Wording[],
-): Promise<Meaning | undefined> {
+): Promise<QuestionEmbedder | undefined> {
   const profile = view.snapshot?.recipe.embedding;
-  return profile && wordings.length > 1 ? models.meaning(profile) : undefined;
+  return profile && wordings.length > 1 ? models.embedder(profile) : undefined;
 }
 
 async function recheck(

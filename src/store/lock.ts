@@ -51,12 +51,15 @@ export async function tryFolderLock(
     if (removed) await rm(lockfilePath, { recursive: true, force: true });
   }
 
-  const mine = JSON.stringify({ ...thisProcess(), token: crypto.randomUUID() });
+  const token = crypto.randomUUID();
+  const mine = JSON.stringify({ ...thisProcess(), token });
   let isNoted = false;
   let isCompromised = false;
   const isMine = (): boolean => !isCompromised && (!isNoted || readNote(note) === mine);
   const unlock = await lockfile
-    .lock(folder, {
+    // The library keeps one record for each name, which two holders in one process must not share.
+    .lock(join(folder, token), {
+      realpath: false,
       lockfilePath,
       stale: STALE_MS,
       update: 3000,

@@ -46,12 +46,12 @@ export interface StoredPassage {
   isFrontMatter: boolean;
 }
 
-export interface Hit {
+export interface Match {
   id: bigint;
   score: number;
 }
 
-export interface PassageSketch {
+export interface PassageVector {
   id: bigint;
   document: string;
   body: string;
@@ -94,7 +94,7 @@ export class Scope {
   }
 
   /** Passages by BM25. With `fuzzy`, a term also matches those within two edits. */
-  async matchPassages(terms: string[], limit: number, fuzzy = false): Promise<Hit[]> {
+  async matchPassages(terms: string[], limit: number, fuzzy = false): Promise<Match[]> {
     const rows = await this.#match("terms", terms, limit, [], fuzzy);
     return rows.map((row) => ({ id: row._rowid, score: row._score }));
   }
@@ -114,7 +114,7 @@ export class Scope {
   }
 
   /** `ids` come from this scope's own queries. */
-  async sketches(ids: bigint[]): Promise<PassageSketch[]> {
+  async vectors(ids: bigint[]): Promise<PassageVector[]> {
     const rows = await this.#take(ids, ["document", "body", "vector"]);
     return rows.map((row) => ({
       id: row._rowid,
@@ -153,6 +153,13 @@ export class Scope {
     return (await this.#read(query, DOCUMENT_COLUMNS))
       .map(toStoredDocument)
       .map((stored) => ({ ...stored, path: shownPath(placeOf(stored), this.#grant.permits) }));
+  }
+
+  /** The terms of each of these documents. */
+  async termsOf(names: string[]): Promise<string[][]> {
+    const query = this.#query(is("kind", "document"), isIn("document", new Set(names)));
+    const rows = await this.#read(query, ["document_terms"]);
+    return rows.map((row) => row.document_terms?.split(" ") ?? []);
   }
 
   /** Every document, by name. The same array for as long as the index stays the same. */

@@ -58,7 +58,8 @@ export function toIndexedDocument(
       ...passage,
       url: anchors[anchor]?.url ?? stored.url,
       hash: fingerprint(passage.indexed),
-      body: bodyFingerprint(passage.text),
+      // An outdated copy must not take the place of the current one.
+      body: bodyFingerprint(passage.text) + (stored.outdated ? " outdated" : ""),
       terms: [...terms, ...newTerms(further, terms)].join(" "),
       readable: canRead(scripts, passage.indexed),
     };

@@ -143,5 +143,8 @@ export class Indexes {
 /** A profile that records no weights is taken to have the same. */
 function givesSameVectors(old: EmbeddingProfile, now: EmbeddingProfile): boolean {
   const keys = ["model", "url", "pooling", "passagePrefix", "maxTokens", "dimensions"] as const;
-  return keys.every((key) => old[key] === now[key]) && (old.weights ?? now.weights) === now.weights;
+  // An endpoint pools as it sees fit.
+  const isSame = (key: (typeof keys)[number]): boolean =>
+    old[key] === now[key] || (key === "pooling" && now.url !== undefined);
+  return keys.every(isSame) && (old.weights ?? now.weights) === now.weights;
 }

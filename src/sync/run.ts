@@ -56,7 +56,7 @@ export class Run {
       while (!signal.aborted && !this.#failure) {
         const wasIdle = this.#running.size === 0 && this.filler.isIdle;
         await this.#startDueTasks();
-        if (wasIdle && this.#running.size === 0) break;
+        if (wasIdle && this.#running.size === 0 && !(await this.#expectsTasks())) break;
         await sleep(POLL_MS);
       }
     } finally {
@@ -75,6 +75,11 @@ export class Run {
       })
       .finally(() => this.#running.delete(key));
     this.#running.set(key, running);
+  }
+
+  /** New tasks come due within moments. Failed ones may wait for an hour. */
+  async #expectsTasks(): Promise<boolean> {
+    return (await this.#options.queue.tasks()).some(({ retry }) => !retry);
   }
 
   async #startDueTasks(): Promise<void> {

@@ -39,7 +39,7 @@ function spelledOut(short: string, text: string): string | undefined {
 
 /** The term under which the index lists the passages that define a short or a long form. */
 export function definitionTerm(phrase: string): string {
-  return `=${termsOf(phrase.toLowerCase())
-    .filter((term) => !isStopWord(term))
-    .join("_")}`;
+  const terms = termsOf(phrase.toLowerCase());
+  const telling = terms.filter((term) => !isStopWord(term));
+  return `=${telling.length > 0 ? telling.join("_") : phrase}`;
 }

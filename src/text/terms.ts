@@ -14,6 +14,9 @@ const FILLERS = new Set(
   more much need now possibl re realli some someth tell thing ve want way wonder`.split(/\s+/),
 );
 
+const ASKING_PHRASES =
+  /\bhow (?:often|long|soon|far)\b|\bstands? for\b|\b(?:what|where|who|when|how)s\b/gi;
+
 const CHINESE_FILLERS =
   /请问|为什么|是什么|什么是|什么|怎么办|怎么样|怎么|怎样|如何|有哪些|哪些|哪里|是多少|多少|是否|有没有|能不能|可不可以|应该|[吗呢]/g;
 
@@ -54,7 +57,7 @@ export function tokensOf(text: string): Iterable<RegExpExecArray> {
 
 /** The distinct terms worth searching for. Small words count only when there is little else. */
 export function queryTerms(query: string): string[] {
-  const plain = query.replace(CHINESE_FILLERS, " ");
+  const plain = query.replace(CHINESE_FILLERS, " ").replace(ASKING_PHRASES, " ");
   const terms = [...new Set(termsOf(/\p{L}/u.test(plain) ? plain : query))];
   const telling = terms.filter((term) => !isStopWord(term));
   const subject = telling.filter((term) => !FILLERS.has(term));

@@ -8,7 +8,9 @@ function operationsOf(name: string, prefix: string) {
   const file = shared("services/data/openapi", `confluence-cloud-${name}.json`);
   const { paths } = JSON.parse(readFileSync(file, "utf8"));
   return Object.entries<any>(paths).flatMap(([path, { get }]) => {
-    const current = get?.["x-atlassian-oauth2-scopes"]?.find(({ state }) => state === "Current");
+    const current = get?.["x-atlassian-oauth2-scopes"]?.find(
+      ({ state }: { state: string }) => state === "Current",
+    );
     return current ? { template: prefix + path, scopes: current.scopes } : [];
   });
 }

@@ -40,7 +40,9 @@ test.each([
   const base = await open(place);
   const remedy = /is damaged.*kb sync --rebuild/;
   await expect(base.search({ query: "holiday" })).rejects.toThrow(remedy);
-  await expect(new Store(await loadConfig(place)).verify()).rejects.toThrow(remedy);
+  await expect(new Store(await loadConfig({ config: place.config })).verify()).rejects.toThrow(
+    remedy,
+  );
 
   expect((await base.sync({ rebuild: true })).sources[0]).toMatchObject({ listed: 7, failed: [] });
   expect(documents(await base.search({ query: "holiday" }))[0]).toBe("docs:people/leave.md");
@@ -50,7 +52,7 @@ test.each([
 
 test("a fault in the program is neither retried nor blamed on the disk", async () => {
   let calls = 0;
-  const reading = new Store(await loadConfig(copy())).read(async () => {
+  const reading = new Store(await loadConfig({ config: copy().config })).read(async () => {
     calls++;
     throw new TypeError("a slip");
   });
@@ -66,7 +68,7 @@ test("a cut note of the lock's holder stops no sync", async () => {
 
 test("a writer that has lost its lock commits nothing, and leaves the new holder alone", async () => {
   const place = copy();
-  const store = new Store(await loadConfig(place));
+  const store = new Store(await loadConfig({ config: place.config }));
   const losses: unknown[] = [];
   const first = (await Writer.tryOpen(store, (error) => losses.push(error))) as Writer;
   const index = await first.openIndex(first.state.manifest!.active);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { loadConfig } from "../../src/config/config.js";
+import { WorkQueue } from "../../src/store/queue.js";
 import { FORMAT_VERSION } from "../../src/store/state.js";
 import { Store } from "../../src/store/store.js";
 import { tempDir } from "../support/files.js";
@@ -54,7 +55,8 @@ test("a store of format 1 opens whole with its source gone, and after a sync", a
     undefined,
   ]);
   await expectWhole(base);
-  expect(readdirSync(join(place.dir, "store/queue"))).toHaveLength(1);
+  const tasks = await new WorkQueue(join(place.dir, "store")).tasks();
+  expect(tasks.map(({ id }) => id)).toContain("leave.md");
   expect((await kb(place, "gaps")).stdout).toContain("Who waters the plants?");
 });
 

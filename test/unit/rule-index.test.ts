@@ -76,11 +76,15 @@ test("a forbidden row that a filter lets through is not given out", async () => 
   const { index, latest } = await emptyIndex();
   await index.replace([documentOf(0, "group:a"), documentOf(1, "group:b")]);
   const groups: any = [{ hash: ruleHash(ruleOf("group:a") as any) }];
-  const scope = new Scope(await latest(), { rows: 400 } as any, groups, "true");
+  const scope = new Scope({
+    ...{ table: await latest(), summary: { rows: 400 } as any, groups, access: "true" },
+    permits: () => false,
+    cached: (_, compute) => compute(),
+  });
 
   const ids = (await scope.matchPassages(["first"], 10)).map(({ id }) => id);
   expect(ids).toHaveLength(2);
-  expect(await scope.sketches(ids)).toMatchObject([{ document: "docs:0" }]);
+  expect(await scope.vectors(ids)).toMatchObject([{ document: "docs:0" }]);
   expect(await scope.passages(ids)).toMatchObject([{ passage: { document: "docs:0" } }]);
   expect(await scope.catalogue()).toMatchObject([{ document: "docs:0" }]);
   expect(await scope.document("docs:1")).toBeUndefined();

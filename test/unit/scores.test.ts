@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { holdsEvidence, parseQuestions, rankScores } from "../../src/reports/evaluate.js";
+import { outcomeOf, parseQuestions } from "../../src/reports/evaluate.js";
+import { holdsEvidence, rankScores } from "../../src/reports/measures.js";
 
 test("ranks are scored by document, against the best order possible", () => {
   const { ndcg, recall, reciprocalRank } = rankScores(
@@ -15,6 +16,22 @@ test("ranks are scored by document, against the best order possible", () => {
 test("evidence counts only if a quote holds all of it", () => {
   expect(holdsEvidence(["It is **900 seconds**\\."], ["900 seconds."])).toBe(true);
   expect(holdsEvidence(["It is 900"], ["It is 900 seconds"])).toBe(false);
+  const long = "A sentence that is more than forty characters long. ".repeat(20);
+  expect(holdsEvidence([long.slice(0, 200)], [long])).toBe(false);
+});
+
+test("an answer is right only with the fact and a relevant page", () => {
+  const question = { question: "?", relevant: ["a.md"], evidence: ["27 days"] };
+  const cite = (document, quote = "") => [{ document, quote }];
+  const outcome = (result) => outcomeOf(question, { answer: "", citations: [], ...result });
+  expect([
+    outcome({ status: "answered", answer: "27  Days", citations: cite("s:a.md") }),
+    outcome({ status: "answered", answer: "27 days", citations: cite("s:b.md") }),
+    outcome({ status: "answered", answer: "28 days", citations: cite("s:a.md") }),
+    outcome({ status: "not_found", possible: cite("s:b.md", "27 days") }),
+    outcome({ status: "not_found", possible: cite("s:a.md", "28 days") }),
+    outcome({ status: "not_found", possible: [] }),
+  ]).toEqual(["right", "wrong", "wrong", "offered", "doubted", "refused"]);
 });
 
 test("a bad row is named by its line", () => {

@@ -11,7 +11,7 @@ import { Outdated } from "./small.js";
 
 interface Props {
   question: string;
-  result: AskResult & { possible?: Citation[] };
+  result: AskResult;
   links: LinksByDocument;
 }
 

@@ -2,12 +2,15 @@ import type { Visible } from "../../access/gate.js";
 import { answer } from "../../answer/answer.js";
 import type { Config } from "../../config/config.js";
 import type { Logger } from "../../core/log.js";
+import { type Note, toNotes } from "../../core/results.js";
 import { canRead } from "../../core/scripts.js";
 import { indexNotes, languageNote, MULTILINGUAL_ADVICE } from "../../reports/notes.js";
-import { type Findings, find } from "../../retrieval/find.js";
+import { choose, toPassage } from "../../retrieval/candidates.js";
 import type { Models } from "../../retrieval/models.js";
-import { choose, toPassage } from "../../retrieval/rerank.js";
+import { toQuery } from "../../retrieval/query.js";
+import { type Ranking, rank } from "../../retrieval/rank.js";
 import type { View } from "../../store/store.js";
+import { explanationOf } from "./explain.js";
 import { type AskResult, capped, type SearchResult } from "./results.js";
 
 export interface SearchContext {
@@ -33,33 +36,53 @@ export async function search(
   query: string,
   limit: number,
 ): Promise<SearchResult> {
-  const { candidates, notes } = await rank(context, query, limit);
-  return capped({ passages: choose(candidates, limit).map(toPassage), notes });
+  const ranking = await rankWithNotes(context, query, limit);
+  const chosen = choose(ranking.candidates, limit);
+  const result = capped({ passages: chosen.map(toPassage), ...toNotes(ranking.notes) });
+  return context.explain
+    ? { ...result, explanation: explanationOf(ranking.query, chosen) }
+    : result;
 }
 
 export async function ask(context: SearchContext, question: string): Promise<AskResult> {
-  const { visible, config, log } = context;
   const limit = PASSAGES_FOR_AN_ANSWER;
-  const findings = await rank(context, question, limit);
-  return answer(findings, { scope: visible.scope, limit, writer: config.answer, log });
+  const ranking = await rankWithNotes(context, question, limit);
+  const given = await answer(ranking, { ...context, scope: context.visible.scope, limit });
+  const { status, text, citations, possible, confidence, passages } = given;
+  const result = capped<AskResult>(
+    {
+      status,
+      answer: text,
+      confidence: Math.floor((confidence?.value ?? 0) * 100) / 100,
+      citations,
+      ...(possible && { possible }),
+      passages: passages.map(toPassage),
+      ...toNotes(given.notes),
+    },
+    given.needed,
+  );
+  if (!context.explain) return result;
+  return { ...result, explanation: explanationOf(ranking.query, passages, confidence) };
 }
 
-async function rank(
-  { view, visible, models }: SearchContext,
-  query: string,
+async function rankWithNotes(
+  context: SearchContext,
+  question: string,
   wanted: number,
-): Promise<Findings> {
+): Promise<Ranking> {
+  const { view, visible } = context;
   const { scope } = visible;
-  const notes = [...(await indexNotes(view.state, visible)), ...languageNote(visible)].map(
-    ({ text }) => text,
-  );
+  const language = languageNote(visible);
+  const notes: Note[] = [...(await indexNotes(view.state, visible)), ...language];
   const profile = view.snapshot?.recipe.embedding;
   if (!profile || !scope?.groups.length) {
-    return { query, candidates: [], notes: notes.length > 0 ? notes : [NOTHING] };
+    if (notes.length === 0) notes.push({ kind: "reader", text: NOTHING });
+    return { query: toQuery(question), candidates: [], notes };
   }
-  if (!canRead(profile.scripts, query) && !notes.at(-1)?.endsWith(MULTILINGUAL_ADVICE)) {
-    notes.push(`This query's language is searched by keyword only. ${MULTILINGUAL_ADVICE}`);
+  if (!canRead(profile.scripts, question) && language.length === 0) {
+    const text = `This query's language is searched by keyword only. ${MULTILINGUAL_ADVICE}`;
+    notes.push({ kind: "operator", text });
   }
-  const findings = await find(scope, profile, models, query, wanted);
-  return { ...findings, notes: [...notes, ...findings.notes] };
+  const ranking = await rank(question, { ...context, scope, profile, wanted });
+  return { ...ranking, notes: [...notes, ...ranking.notes] };
 }

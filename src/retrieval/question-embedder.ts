@@ -9,8 +9,15 @@ const UNRELATED = [
   "What is the dose for a child?",
 ];
 
+/** A question's vector, and how to compare others with it. */
+export interface QueryVector {
+  vector: Float32Array;
+  similarityTo(other: Float32Array): number;
+  similarityToTexts(texts: string[]): Promise<number[]>;
+}
+
 /** An embedding model, with its similarities put on a scale that is the same for every model. */
-export class Meaning {
+export class QuestionEmbedder {
   readonly #embedder: Embedder;
   /** The cosine of unrelated texts: about 0 for some models, and over 0.7 for others. */
   readonly #floor: number;
@@ -20,22 +27,31 @@ export class Meaning {
     this.#floor = floor;
   }
 
-  static async measure(embedder: Embedder): Promise<Meaning> {
+  static async measure(embedder: Embedder): Promise<QuestionEmbedder> {
     const vectors = await embedder.queries(UNRELATED);
     const cosines = vectors.flatMap((a, index) => vectors.slice(index + 1).map((b) => dot(a, b)));
     const mean = cosines.reduce((sum, cosine) => sum + cosine) / cosines.length;
-    return new Meaning(embedder, Math.min(Math.max(mean, 0), 0.95));
+    return new QuestionEmbedder(embedder, Math.min(Math.max(mean, 0), 0.95));
   }
 
   /** A vector for each question that the model can read. */
-  async of(questions: string[]): Promise<(Float32Array | undefined)[]> {
+  async of(questions: string[], signal?: AbortSignal): Promise<(Float32Array | undefined)[]> {
     const readable = questions.filter((text) => canRead(this.#embedder.profile.scripts, text));
-    const vectors = readable.length > 0 ? await this.#embedder.queries(readable) : [];
+    const vectors = readable.length > 0 ? await this.#embedder.queries(readable, signal) : [];
     return questions.map((text) => vectors[readable.indexOf(text)]);
   }
 
-  ofPassages(texts: string[]): Promise<Float32Array[]> {
-    return this.#embedder.passages(texts);
+  /** Undefined if the model cannot read it. */
+  async embed(question: string, signal?: AbortSignal): Promise<QueryVector | undefined> {
+    const [vector] = await this.of([question], signal);
+    if (!vector) return undefined;
+    const similarityTo = (other: Float32Array): number => this.similarity(vector, other);
+    return {
+      vector,
+      similarityTo,
+      similarityToTexts: async (texts) =>
+        (await this.#embedder.passages(texts, signal)).map(similarityTo),
+    };
   }
 
   /** 0 for unrelated texts, 1 for the same. */

@@ -1,0 +1,179 @@
+// Fits the weights of the confidence on the handbook sets, and reports each set with that set left
+// out of the fit. With --write, it stores the weights that all three give. See docs/search.md.
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Basis, chanceFrom, confidenceOf, type Features } from "../src/answer/confidence.js";
+import { chooseExcerpts, possibleExcerpts } from "../src/answer/excerpts.js";
+import { completed, quotedAnswer } from "../src/answer/quoted.js";
+import { isHowTo, quotesOf } from "../src/answer/quotes.js";
+import { DEFAULT_RERANKER } from "../src/config/model-schema.js";
+import { SILENT } from "../src/core/log.js";
+import { outcomeOf, type Question } from "../src/reports/evaluate.js";
+import { holdsEvidence, mean, percentiles } from "../src/reports/measures.js";
+import { Models } from "../src/retrieval/models.js";
+import { type RankOptions, rank } from "../src/retrieval/rank.js";
+import { Store } from "../src/store/store.js";
+import { evalset, printTable, ROOT } from "./support/bench.js";
+import { fitLogistic } from "./support/logistic.js";
+import { HANDBOOKS, indexOf } from "./support/sets.js";
+
+const FEATURES: Record<Basis, (keyof Features)[]> = {
+  reranker: ["passageLogit", "quoteLogit", "pageHoldsAll"],
+  embedder: ["similarity", "coverage", "pageHoldsAll"],
+  keywords: ["coverage", "sharedWords", "pageHoldsAll"],
+};
+/** The bar leaves this share of the near misses unanswered: the aim of 75%, and a margin. */
+const NEAR_MISSES_BELOW_BAR = 0.79;
+const ANSWERABLE_BELOW_FLOOR = 0.025;
+
+interface Sample {
+  set: string;
+  isAnswerable: boolean;
+  isRight: boolean;
+  isOffered: boolean;
+  length: number;
+  features: Features;
+  /** Set if a rule decides, whatever the weights. */
+  ruled?: number;
+}
+
+type Fit = { weights: Partial<Record<keyof Features, number>>; bar: number; floor: number };
+
+/** What would be answered and offered, if the confidence allowed. */
+async function sampleOf(set: string, asked: Question, options: RankOptions): Promise<Sample> {
+  const ranking = await rank(asked.question, options);
+  const quotes = await quotesOf(ranking, options);
+  const excerpts = chooseExcerpts(quotes);
+  const parts = await completed(options.scope, excerpts, isHowTo(asked.question));
+  const { text, citations } = quotedAnswer(parts);
+  const { features, rule, value } = await confidenceOf(options.scope, ranking, excerpts, undefined);
+  const answered = { answer: text, citations: citations.list, confidence: value };
+  const possible = possibleExcerpts(quotes).map(({ source, start, end }) =>
+    source.passage.text.slice(start, end),
+  );
+  return {
+    set,
+    isAnswerable: asked.relevant.length > 0,
+    isRight: outcomeOf(asked, { status: "answered", ...answered }) === "right",
+    isOffered: holdsEvidence(possible, asked.evidence),
+    length: text.length,
+    features,
+    ruled: rule && value,
+  };
+}
+
+async function samplesFor(basis: Basis): Promise<Sample[]> {
+  const samples: Sample[] = [];
+  for (const set of HANDBOOKS) {
+    const indexed = await indexOf(set);
+    const config = { ...indexed, rerank: basis === "reranker" && indexed.rerank };
+    const models = new Models(config, SILENT);
+    await new Store(config).read(async ({ snapshot }) => {
+      if (!snapshot) throw new Error(`${set} has no index.`);
+      const { embedding } = snapshot.recipe;
+      // A model that reads no script leaves the keywords alone.
+      const profile = basis === "keywords" ? { ...embedding, scripts: [] } : embedding;
+      const options = {
+        config,
+        scope: await snapshot.scope(() => true),
+        profile,
+        models,
+        wanted: 8,
+      };
+      for (const asked of evalset(set).questions) samples.push(await sampleOf(set, asked, options));
+    });
+    await models.close();
+  }
+  return samples;
+}
+
+function confidenceWith({ features, ruled }: Sample, weights: Fit["weights"]): number {
+  return ruled ?? chanceFrom(weights, features);
+}
+
+function fitted(samples: Sample[], names: (keyof Features)[]): Fit {
+  const coefficients = fitLogistic(
+    samples.map(({ features }) => names.map((name) => features[name])),
+    samples.map(({ isRight }) => isRight),
+  );
+  const rounded = (value = 0): number => Number(value.toFixed(3));
+  const weights = Object.fromEntries(
+    ["constant", ...names].map((name, at) => [name, rounded(coefficients[at])]),
+  );
+  const quantile = (isAnswerable: boolean, share: number): number => {
+    const values = samples
+      .filter((sample) => sample.isAnswerable === isAnswerable)
+      .map((sample) => confidenceWith(sample, weights))
+      .sort((a, b) => a - b);
+    return rounded(values[Math.floor(share * values.length)]);
+  };
+  return {
+    weights,
+    // Results show two decimals.
+    bar: Number(quantile(false, NEAR_MISSES_BELOW_BAR).toFixed(2)),
+    floor: quantile(true, ANSWERABLE_BELOW_FLOOR),
+  };
+}
+
+function report(basis: Basis, samples: Sample[]): void {
+  const judged = HANDBOOKS.flatMap((set) => {
+    const others = samples.filter((sample) => sample.set !== set);
+    const { weights, bar, floor } = fitted(others, FEATURES[basis]);
+    return samples
+      .filter((sample) => sample.set === set)
+      .map((sample) => ({ ...sample, value: confidenceWith(sample, weights), bar, floor }))
+      .map((one) => ({ ...one, isAnswered: one.value >= one.bar, isFlat: one.value < one.floor }));
+  });
+  const rowOf = (name: string, some: typeof judged): Record<string, unknown> => {
+    const answerable = some.filter(({ isAnswerable }) => isAnswerable);
+    const given = some.filter(({ isAnswered }) => isAnswered);
+    return {
+      [`Left out, ${basis}`]: name,
+      Right: mean(answerable.map((one) => one.isAnswered && one.isRight)),
+      "Right or offered": mean(
+        answerable.map((one) => (one.isAnswered ? one.isRight : one.isOffered && !one.isFlat)),
+      ),
+      "Near misses not answered": mean(
+        some.flatMap((one) => (one.isAnswerable ? [] : !one.isAnswered)),
+      ),
+      "Flatly refused": mean(answerable.map(({ isFlat }) => isFlat)),
+      "Median length": percentiles(given.map(({ length }) => length)).median,
+    };
+  };
+  const ofSet = (set: string): typeof judged => judged.filter((one) => one.set === set);
+  printTable([...HANDBOOKS.map((set) => rowOf(set, ofSet(set))), rowOf("All", judged)]);
+
+  const bands = [0, 0.3, 0.5, 0.7, 1.01];
+  printTable(
+    bands.slice(1).map((to, at) => {
+      const band = judged.filter(({ value }) => value >= (bands[at] as number) && value < to);
+      return {
+        Confidence: `${bands[at]} to ${Math.min(to, 1)}`,
+        Questions: band.length,
+        "Mean confidence": mean(band.map(({ value }) => value)),
+        Right: mean(band.map(({ isRight }) => isRight)),
+      };
+    }),
+  );
+}
+
+const fits: Partial<Record<Basis, Fit>> = {};
+for (const basis of Object.keys(FEATURES) as Basis[]) {
+  const samples = await samplesFor(basis);
+  report(basis, samples);
+  fits[basis] = fitted(samples, FEATURES[basis]);
+}
+console.log(`\n${JSON.stringify(fits, null, 2)}`);
+
+if (process.argv.includes("--write")) {
+  const path = join(ROOT, "src/answer/confidence-weights.ts");
+  const lines = [
+    "// Written by scripts/fit-confidence.ts. docs/search.md tells how.",
+    `export const FITTED_RERANKER = ${JSON.stringify(DEFAULT_RERANKER)};`,
+    "/** From `bar` on, a question is answered. Below `floor`, nothing comes near. */\n" +
+      `export const FITTED = ${JSON.stringify(fits, null, 2)};`,
+  ];
+  writeFileSync(path, lines.join("\n\n"));
+  execFileSync("npx", ["biome", "format", "--write", path], { cwd: ROOT });
+}
