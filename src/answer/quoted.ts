@@ -3,7 +3,7 @@ import type { Scope, StoredPassage } from "../store/scope.js";
 import type { Block } from "../text/blocks.js";
 import { Lines } from "../text/lines.js";
 import { Page } from "../text/page.js";
-import { outdented } from "../text/plain-text.js";
+import { outdented, plainText } from "../text/plain-text.js";
 import { type Span, trimSpan } from "../text/sentences.js";
 import { Citations } from "./citations.js";
 import { type Excerpt, labelOf } from "./excerpts.js";
@@ -138,9 +138,9 @@ function sectionOf({ source: { passage } }: Part): string {
 function rendered(part: Part, n: number): string {
   const { text, context } = part.source.passage;
   const fence = part.start === 0 && isFence(context) ? `${context}\n` : "";
-  const body = closed(outdented(fence + text.slice(part.start, part.end)));
+  const body = closed(fence + outdented(text.slice(part.start, part.end)));
   // A page's own footnote marks would pass for citations.
-  const shown = shownMarkdown(body)
+  const shown = withoutComponents(shownMarkdown(body))
     .trim()
     .replace(/(`+)[\s\S]*?\1|(?<![\w\]])\[(\d+)\](?![(:])/g, (match, _, note) =>
       note ? `(${note})` : match,
@@ -150,6 +150,14 @@ function rendered(part: Part, n: number): string {
   const top = header ? `${header}\n|${" --- |".repeat(columns)}\n` : "";
   const endsInBlock = Boolean(header) || /(```|~~~|\|)\s*$/.test(shown);
   return `${top}${shown}${endsInBlock ? "\n\n" : " "}[${n}]`;
+}
+
+/** MDX's `<TabItem label="macOS">` is shown as its label. Text with fenced code is left as it is. */
+function withoutComponents(markdown: string): string {
+  if (/```|~~~/.test(markdown)) return markdown;
+  const plain = markdown.replace(/^[ \t]*<\/?[A-Z][a-z]\w*(?: [^<>\n]*)?>[ \t]*$/gm, plainText);
+  const flush = plain === markdown ? plain : plain.replace(/^[ \t]+/gm, "");
+  return flush.replace(/\n{3,}/g, "\n\n");
 }
 
 /** A passage can end in the middle of a code block. */

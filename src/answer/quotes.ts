@@ -41,7 +41,6 @@ const WEIGHTS = {
   code: 1.5,
   /** Code or a command, for a question that asks how to do something. */
   command: 1.3,
-  frontMatter: -1,
 };
 
 const MOST_PASSAGES = 4;
@@ -74,7 +73,16 @@ export async function quotesOf(ranking: Ranking, options: QuoteOptions): Promise
     likely.map((at) => texts[at] as string),
     options,
   );
-  return withChances(ranking, quotes, relevanceOf(quotes, words));
+  const relevance = relevanceOf(quotes, words);
+  // Front matter is quoted only if it is the answer, and never as a preface to one.
+  const kept = [...quotes.keys()].filter(
+    (at) => !quotes[at]?.source.isFrontMatter || relevance[at] === Math.max(...relevance),
+  );
+  return withChances(
+    ranking,
+    kept.map((at) => quotes[at] as Quote),
+    kept.map((at) => relevance[at] as number),
+  );
 }
 
 /** The best passages, less those that would be about something else than the very best one is. */
@@ -82,12 +90,21 @@ function sourcesOf({ query, candidates }: Ranking): Candidate[] {
   const [best] = candidates;
   if (!best) return [];
   const { pinned, exact, outdated } = best.signals;
+  const sectionOf = ({ passage }: Candidate): string => [passage.document, passage.headings].join();
+  const isOwnSection = isHowTo(query.typed) && isProcedureFor(query, best);
   return candidates
     .slice(0, MOST_PASSAGES)
+    .filter((other) => !isOwnSection || sectionOf(other) === sectionOf(best))
     .filter(({ signals }) => signals.pinned === pinned)
     .filter(({ signals }) => exact !== 1 || pinned || signals.exact)
     .filter(({ signals }) => outdated || !signals.outdated)
     .filter((other) => !isAnotherOfItsKind(query, best, other));
+}
+
+/** Steps under a heading that says all that was asked. The page's other sections have other steps. */
+function isProcedureFor(query: Query, { passage }: Candidate): boolean {
+  const heading = passage.headings.at(-1) ?? passage.title;
+  return /^1[.)] /m.test(passage.text) && coverage(query, termsOf(heading)) === 1;
 }
 
 /** Each service may have a page called "On-call". The question names the one that it means. */
@@ -157,7 +174,6 @@ function withChances({ query }: Ranking, quotes: Quote[], relevance: number[]): 
       logPosition: Math.log(1 + at - quotes.findIndex((other) => other.source === source)),
       code: Number(kind === "code" && (isHowTo(query.typed) || !FOR_A_FACT.test(query.typed))),
       command: Number(isHowTo(query.typed) && (kind === "code" || textOf(quote).includes("`"))),
-      frontMatter: Number(source.isFrontMatter),
     };
     const names = Object.keys(WEIGHTS) as (keyof typeof WEIGHTS)[];
     return names.reduce((sum, name) => sum + WEIGHTS[name] * signals[name], 0);

@@ -5,7 +5,7 @@ export interface Literal {
 }
 
 export const QUOTED = /"([^"]{3,})"|“([^”]{3,})”|`([^`]{2,})`/g;
-const TOKEN = /[A-Za-z0-9]+(?:(?:_+|[-./]|::)[A-Za-z0-9]+)*/g;
+const TOKEN = /[A-Za-z0-9]+(?:(?:_+|[-./@]|::)[A-Za-z0-9]+)*/g;
 /** snake_case, camelCase, a.dotted.name, or letters with at least three digits, as in DEC-0054. */
 const IDENTIFIER =
   /_|::|^[a-z]{2,}[A-Z]|[a-z][A-Z][a-z]+[A-Z]|[A-Za-z]{2}\.[A-Za-z]{2}|[A-Za-z]-?\d{3}/;

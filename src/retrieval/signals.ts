@@ -63,7 +63,9 @@ export function indexSignals(hits: Hit[]): Signals[] {
 
 /** The signals that come from reading, for each passage. */
 export function textSignals(query: Query, passages: (StoredPassage & Partial<Hit>)[]): Signals[] {
-  const texts = passages.map(({ indexed, passage }) => `${passage.document}\n${indexed}`);
+  const texts = passages.map(({ indexed, passage }) =>
+    [passage.document, indexed, ...(passage.text.match(/mailto:[^\s)>"]+/g) ?? [])].join("\n"),
+  );
   const exact = exactness(literalsOf(query.typed), texts);
   const pairsIn = pairShare(termsOf(query.typed));
   const best = Math.max(0.01, ...passages.map(({ similarity = 0 }) => similarity));

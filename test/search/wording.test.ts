@@ -22,6 +22,10 @@ const FILES = {
   "zebras.md": "# Zebras\n\nThe zebra handling board meets on Mondays.",
   "roles.md": `# Roles\n\nAssign one reviewer to each change. This is the person who merges it.\n
 The deploy role needs the following permissions:\n\n- read on the registry\n- write on the cluster\n`,
+  "kiosk.md": `---\ntags: [hardware]\n---\n# Set up a kiosk\n\n1. Plug it in.\n2. Pair its badge reader.\n
+## Clean up\n\nTo wipe a kiosk:\n\n1. Hold the reset button.\n2. Unplug it.\n`,
+  "payroll.md": "# Payroll\n\nWrite to [the team](mailto:wages@example.com).",
+  "night.md": "# Contacts\n\nWrite to night@example.com about wages after hours.",
   "lunch.md": "# Lunch\n\nThe canteen opens at noon.",
 };
 const place = project(FILES, {
@@ -49,6 +53,9 @@ test.each([
   ["When does the trough open?", "at noon", "holiday"],
   ["who merges a change", "Assign one reviewer", "kubectl"],
   ["Which permissions does the deploy role need?", "write on the cluster", "Tuesday"],
+  ["How do I set up a kiosk?", "Pair its badge reader", "reset button"],
+  ["How do I set up a kiosk?", "Plug it in", "tags"],
+  ["wages@example.com", "mailto:wages@example.com", "night@"],
   ["how can I undo a release that is bad", "shipit revert", "Canary"],
 ])("%s is answered with %j", async (question, wanted, unwanted) => {
   const { status, answer } = await base.ask({ question });
@@ -109,4 +116,10 @@ test("below the operator's bar, the quotes are offered as possible answers", asy
   expect(result.possible![0]!.quote).toContain("27 days");
   expect(result.possible!.length).toBeLessThanOrEqual(3);
   expect((await strict.ask({ question: "What is the capital of Mongolia?" })).possible).toEqual([]);
+});
+
+test("doctor names a pinned section that is missing", async () => {
+  place.configure({ answers: [{ question: "Who?", document: "docs:ops/deploy.md#gone" }] });
+  const { code, stdout } = await kb(place, "doctor");
+  expect([code, stdout]).toEqual([1, expect.stringContaining("not hold docs:ops/deploy.md#gone")]);
 });

@@ -4,6 +4,7 @@ import { messageOf, UsageError } from "../../core/errors.js";
 import { InferencePool } from "../../models/inference.js";
 import type { GlobalOptions } from "../options.js";
 import { print, terminalLog } from "../terminal.js";
+import { pinnedAnswerChecks } from "./answers.js";
 import type { Check, Outcome } from "./check.js";
 import { modelChecks } from "./models.js";
 import { Report } from "./report.js";
@@ -21,6 +22,7 @@ export async function run(options: GlobalOptions & { report?: string | true }): 
     ...modelChecks(config, pool, log),
     ["store", () => checkStore(config)],
     ["search", (remarks) => checkSearch(config, log, remarks)],
+    ...pinnedAnswerChecks(config),
     ...config.sources.map(
       (one): Check => [`source ${one.name}`, (remarks) => checkSource(config, one, remarks)],
     ),
