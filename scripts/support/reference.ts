@@ -49,6 +49,7 @@ In the example above, \`\${CONFLUENCE_TOKEN}\` is read from the environment. \`k
 | Variable | Meaning |
 | --- | --- |
 | \`KB_MODEL_DIR\` | Where models are kept. Default: \`kb-mcp/models\` in the user's cache folder. With the models there, nothing is downloaded |
+| \`KB_MODEL_PROCESSES\` | The most model processes to start, to save memory. Default: about one for each core |
 | \`HF_ENDPOINT\`, \`HF_TOKEN\` | A mirror of the model hub, and a token for it |
 | \`HTTPS_PROXY\`, \`HTTP_PROXY\`, \`NO_PROXY\` | A company proxy |
 | \`NODE_EXTRA_CA_CERTS\` | A private certificate authority |

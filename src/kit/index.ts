@@ -1,5 +1,6 @@
 // What connectors share. Plugins import it as "kb-mcp/kit".
 export { foldName, readersSchema } from "../core/access.js";
+export { parsedPage } from "../core/block-parser.js";
 export { type Metadata, withUnixNewlines } from "../core/document.js";
 export { codeOf, messageOf } from "../core/errors.js";
 export { fingerprint } from "../core/hash.js";

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
-import { KbError } from "../core/errors.js";
+import { KbError, UsageError } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
 import { fetchModel } from "./hub.js";
 import { ModelProcesses } from "./model-processes.js";
@@ -22,6 +22,16 @@ function processCount(purpose: Purpose): number {
   return cores < 8 ? Math.min(cores, 4) : Math.min(cores >> 1, 16);
 }
 
+/** For a machine with many cores and little memory. */
+function mostProcesses(): number {
+  const limit = process.env.KB_MODEL_PROCESSES;
+  if (!limit) return Infinity;
+  if (/^[1-9]\d*$/.test(limit)) return Number(limit);
+  throw new UsageError(
+    `KB_MODEL_PROCESSES is "${limit}". Write a whole number from 1, or unset it.`,
+  );
+}
+
 /** Shares work out among processes that run models, on whichever runtime can run each model. */
 export class InferencePool {
   readonly size: number;
@@ -33,10 +43,10 @@ export class InferencePool {
   #closing = new AbortController();
 
   constructor(purpose: Purpose, { background = false }: PoolOptions = {}) {
-    this.size = processCount(purpose);
+    this.size = Math.min(processCount(purpose), mostProcesses());
     this.#queue = new PQueue({ concurrency: this.size });
     // Single threads waste no time waiting for each other, so more are used only on large machines.
-    const threads = Math.min(4, Math.floor(availableParallelism() / this.size));
+    const threads = Math.min(4, Math.floor(availableParallelism() / processCount(purpose)));
     this.#processes = {
       "built-in": new ModelProcesses("built-in", threads, background),
       "transformers.js": new ModelProcesses("transformers.js", threads, background),

@@ -164,7 +164,7 @@ test("all four kinds of source sync, and one that fails loses nothing and stops 
     1,
     expect.stringMatching(/FAIL {2}source wiki: .*token/),
   ]);
-  expect(status.stdout).toMatch(/wiki \(confluence\): 1 documents.*\n {2}error: /);
+  expect(status.stdout).toMatch(/wiki \(confluence\): 1 document,.*\n {2}error: /);
   expect(stdout + doctor.stdout + status.stdout).not.toContain(wiki.options.token);
 });
 

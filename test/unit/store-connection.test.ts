@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { COMMITS_PER_CONNECTION, Store } from "../../src/store/store.js";
 import { Writer } from "../../src/store/writer.js";
-import { skippedDocument } from "../../src/sync/prepare.js";
+import { skippedDocument } from "../../src/sync/indexed-document.js";
 import { tempDir } from "../support/files.js";
 
 const recipe: any = { id: "test", embedding: { dimensions: 8 } };
