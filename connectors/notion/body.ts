@@ -1,16 +1,17 @@
 import type { RichTextItemResponse } from "@notionhq/client";
 import type { Access } from "../../src/core/access.js";
 import type { Anchor, Properties } from "../../src/core/document.js";
-import type { Api, Block, Page } from "./api.js";
+import type { Block, Page } from "./api.js";
 import { ownBlocks, readBlockTree } from "./block-tree.js";
 import { paragraphs, renderBlocks } from "./blocks.js";
 import { blockDiscussions, type Discussion, renderDiscussions } from "./comments.js";
 import { blockUpload, propertyUploads, type Upload } from "./files.js";
 import { linkTo, undashed } from "./ids.js";
-import type { Options, Root } from "./options.js";
+import type { Root } from "./options.js";
 import { propertiesOf, propertyLines, relatedIds, titleOf } from "./properties.js";
 import { headingLine } from "./rich-text.js";
-import type { Place, Ref, Tree } from "./tree.js";
+import type { Place, Ref } from "./tree.js";
+import type { Workspace } from "./workspace.js";
 
 export const UNTITLED = "Untitled";
 
@@ -26,13 +27,6 @@ export interface Body {
   /** Whether the text depends on other pages or on comments, which its edit time does not show. */
   borrows: boolean;
   warning?: string;
-}
-
-export interface Workspace {
-  api: Api;
-  tree: Tree;
-  options: Options;
-  signal: AbortSignal;
 }
 
 /**

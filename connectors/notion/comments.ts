@@ -1,9 +1,9 @@
 import type { Comment, Page } from "./api.js";
 import { ownBlocks } from "./block-tree.js";
 import { type BlockNode, type Line, paragraphs, prose } from "./blocks.js";
-import type { Workspace } from "./body.js";
 import { isRefusal } from "./errors.js";
 import { headingLine, inlineMarkdown } from "./rich-text.js";
+import type { Workspace } from "./workspace.js";
 
 /** The open comments on one page or block. */
 export interface Discussion {

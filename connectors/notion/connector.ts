@@ -5,7 +5,7 @@ import { UnindexableError } from "../../src/core/errors.js";
 import { HttpClient } from "../../src/kit/http.js";
 import { Api, type Page } from "./api.js";
 import { Authors } from "./authors.js";
-import { type Body, readBody, UNTITLED, type Workspace } from "./body.js";
+import { type Body, readBody, UNTITLED } from "./body.js";
 import { pageDiscussion } from "./comments.js";
 import { fileDocument } from "./file-document.js";
 import { isRead } from "./files.js";
@@ -17,6 +17,7 @@ import { nothingShared, retrieveRoot } from "./roots.js";
 import { type Place, Tree } from "./tree.js";
 import { type Versions, versionOf, versionsOf } from "./version.js";
 import { forgetVerificationToken, receiveWebhook } from "./webhook.js";
+import type { Workspace } from "./workspace.js";
 
 const KEPT_CHARACTERS = 16_000_000;
 

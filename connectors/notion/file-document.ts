@@ -3,11 +3,12 @@ import { checkFileSize, convertFile, MAX_FILE_BYTES } from "../../src/kit/files.
 import { HttpClient, HttpError, TooLargeError } from "../../src/kit/http.js";
 import type { Block, Page } from "./api.js";
 import type { Authors } from "./authors.js";
-import { UNTITLED, type Workspace } from "./body.js";
+import { UNTITLED } from "./body.js";
 import { blockUpload, fileEntry, isRead, propertyUploads, type Upload } from "./files.js";
 import { parseId, undashed } from "./ids.js";
 import { titleOf } from "./properties.js";
 import type { Place } from "./tree.js";
+import type { Workspace } from "./workspace.js";
 
 /** One of a page's files. Null if the page no longer holds it. */
 export async function fileDocument(

@@ -4,12 +4,12 @@ import type { Entry } from "../../src/core/document.js";
 import { KbError } from "../../src/core/errors.js";
 import { countExtensions } from "../../src/kit/unread-files.js";
 import type { Database, Page, SearchResult } from "./api.js";
-import type { Workspace } from "./body.js";
 import { isRefusal } from "./errors.js";
 import { splitVersion } from "./files.js";
 import { type PageEntries, pageEntries, type Reading } from "./page-entries.js";
 import { nothingShared, retrieveRoot } from "./roots.js";
 import { type Place, type Ref, Tree } from "./tree.js";
+import type { Workspace } from "./workspace.js";
 
 /**
  * How many changed pages a listing reads for subpages although search has found them. Nothing is

@@ -1,11 +1,12 @@
 import type { Entry } from "../../src/core/document.js";
 import { KbError } from "../../src/core/errors.js";
 import type { Page } from "./api.js";
-import { type Body, readBody, type Workspace } from "./body.js";
+import { type Body, readBody } from "./body.js";
 import { pageDiscussion } from "./comments.js";
 import { digestOf, fileEntry, isRead, splitVersion } from "./files.js";
 import type { Place, Ref } from "./tree.js";
 import { type Versions, versionOf, versionsOf } from "./version.js";
+import type { Workspace } from "./workspace.js";
 
 /** What the index holds of one page. */
 export interface Stored {

@@ -1,11 +1,12 @@
 import { fingerprint } from "../../src/core/hash.js";
 import type { Page } from "./api.js";
-import { type Body, hasReaders, type Workspace } from "./body.js";
+import { type Body, hasReaders } from "./body.js";
 import type { Discussion } from "./comments.js";
 import { withFiles } from "./files.js";
 import { tagsOf, titleOf } from "./properties.js";
 import { plainText } from "./rich-text.js";
 import type { Place } from "./tree.js";
+import type { Workspace } from "./workspace.js";
 
 /** The minute to which an edit time is rounded down, and one more for a late write. */
 const SETTLING_MS = 2 * 60_000;

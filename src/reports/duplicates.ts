@@ -3,7 +3,7 @@ import type { CatalogueEntry as Page } from "../store/catalogue.js";
 import type { Scope } from "../store/scope.js";
 import { plainText } from "../text/plain-text.js";
 import { differingNumbers } from "./differences.js";
-import { groupSimilar, type Sketch, sketchOf } from "./minhash.js";
+import { groupSimilar, type Signature, signatureOf } from "./minhash.js";
 import { type ReportedPage, reportedPage } from "./page.js";
 
 export interface Statement {
@@ -24,15 +24,15 @@ const MOST_DIFFERENCES = 10;
 
 /** Groups of pages with nearly the same words, the largest first, and the newest first in each. */
 export const findDuplicates = perCatalogue(async (catalogue, scope: Scope): Promise<Page[][]> => {
-  const sketches = new Map<Page, Sketch>();
+  const signatures = new Map<Page, Signature>();
   for (let start = 0; start < catalogue.length; start += PAGES_AT_ONCE) {
     const batch = catalogue.slice(start, start + PAGES_AT_ONCE);
     for (const [page, text] of await textsOf(batch, scope)) {
-      const sketch = sketchOf(text);
-      if (sketch) sketches.set(page, sketch);
+      const signature = signatureOf(text);
+      if (signature) signatures.set(page, signature);
     }
   }
-  return groupSimilar(sketches)
+  return groupSimilar(signatures)
     .map((pages) => pages.sort((a, b) => b.updated_at - a.updated_at))
     .sort((a, b) => b.length - a.length);
 });

@@ -3,7 +3,7 @@
 // that are worth comparing.
 
 /** Ascending. */
-export type Sketch = Uint32Array;
+export type Signature = Uint32Array;
 
 const SKETCH_SIZE = 256;
 const INDEXED_HASHES = 12;
@@ -18,7 +18,7 @@ const WORD =
   /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]|\p{N}+|[^\P{L}\p{Script=Han}]+/gu;
 
 /** Undefined for a text that is too short to call a copy. All numbers count as one word. */
-export function sketchOf(text: string): Sketch | undefined {
+export function signatureOf(text: string): Signature | undefined {
   const words = (text.toLowerCase().match(WORD) ?? []).map((word) =>
     /^\d/.test(word) ? 1 : fnv(word),
   );
@@ -35,25 +35,26 @@ export function sketchOf(text: string): Sketch | undefined {
 }
 
 /** The groups of two or more items whose texts are similar, directly or through another's. */
-export function groupSimilar<Item>(sketches: Map<Item, Sketch>): Item[][] {
+export function groupSimilar<Item>(signatures: Map<Item, Signature>): Item[][] {
   interface Member {
     item: Item;
-    sketch: Sketch;
+    signature: Signature;
     group: Member[];
   }
   const byHash = new Map<number, Member[]>();
   const groups = new Set<Member[]>();
-  for (const [item, sketch] of sketches) {
-    const member: Member = { item, sketch, group: [] };
+  for (const [item, signature] of signatures) {
+    const member: Member = { item, signature, group: [] };
     member.group.push(member);
     const candidates = new Set<Member>();
-    for (const hash of sketch.subarray(0, INDEXED_HASHES)) {
+    for (const hash of signature.subarray(0, INDEXED_HASHES)) {
       const earlier = byHash.get(hash) ?? [];
       for (const other of earlier) candidates.add(other);
       if (earlier.length < MOST_PER_HASH) byHash.set(hash, [...earlier, member]);
     }
     for (const other of candidates) {
-      if (other.group === member.group || similarity(sketch, other.sketch) < SIMILAR) continue;
+      if (other.group === member.group || similarity(signature, other.signature) < SIMILAR)
+        continue;
       const isLarger = other.group.length >= member.group.length;
       const [kept, joining] = isLarger ? [other.group, member.group] : [member.group, other.group];
       for (const one of joining) {
@@ -68,7 +69,7 @@ export function groupSimilar<Item>(sketches: Map<Item, Sketch>): Item[][] {
 }
 
 /** The share of the smallest hashes of both texts together that both have. */
-function similarity(a: Sketch, b: Sketch): number {
+function similarity(a: Signature, b: Signature): number {
   let [inA, inB, seen, shared] = [0, 0, 0, 0];
   for (; seen < SKETCH_SIZE && (inA < a.length || inB < b.length); seen++) {
     const ofA = a[inA] ?? Infinity;

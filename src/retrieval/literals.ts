@@ -67,3 +67,8 @@ export function exactness(literals: Literal[], texts: string[]): number[] {
     (text) => strengthOf(found.filter(({ pattern }) => pattern.test(text))) / total,
   );
 }
+
+/** The mail addresses that Markdown links to. Its readers may not see them, but search for them. */
+export function linkedAddresses(markdown: string): string[] {
+  return markdown.match(/(?<=mailto:)[^\s)>"?]{1,200}/g) ?? [];
+}

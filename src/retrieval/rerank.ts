@@ -3,6 +3,7 @@ import type { StoredPassage } from "../store/scope.js";
 import { fileNameOf } from "../text/metadata.js";
 import { termsOf } from "../text/terms.js";
 import { byScore, type Candidate, spread, withSignals } from "./candidates.js";
+import { linkedAddresses } from "./literals.js";
 import type { Query } from "./query.js";
 
 /** Has the reranker read the best `depth` candidates. The others count as the worst of those. */
@@ -41,11 +42,12 @@ export async function logitsOf(
   return texts.map((_, at) => Math.max(...all.map((logits) => logits[at] as number)));
 }
 
-/** The folders and the file name that the query speaks of, where the passage itself does not. */
+/** The folders, file name and addresses that the query speaks of, where the passage does not. */
 export function placeFor(query: Query, { passage, indexed }: StoredPassage): string {
   const id = passage.document.slice(passage.source.length + 1);
   const said = new Set(termsOf(indexed));
-  return [...(passage.path ?? []), fileNameOf(id)]
+  const addresses = linkedAddresses(passage.text).filter((one) => query.typed.includes(one));
+  return [...(passage.path ?? []), fileNameOf(id), ...addresses]
     .filter((name) => termsOf(name).some((term) => query.terms.includes(term) && !said.has(term)))
     .map((name) => `${name} > `)
     .join("");

@@ -2,7 +2,7 @@ import { differInScript } from "../core/scripts.js";
 import type { StoredPassage } from "../store/scope.js";
 import { isStopWord, termsOf } from "../text/terms.js";
 import type { Hit } from "./hits.js";
-import { exactness, literalsOf } from "./literals.js";
+import { exactness, linkedAddresses, literalsOf } from "./literals.js";
 import type { Query } from "./query.js";
 
 /**
@@ -64,7 +64,7 @@ export function indexSignals(hits: Hit[]): Signals[] {
 /** The signals that come from reading, for each passage. */
 export function textSignals(query: Query, passages: (StoredPassage & Partial<Hit>)[]): Signals[] {
   const texts = passages.map(({ indexed, passage }) =>
-    [passage.document, indexed, ...(passage.text.match(/mailto:[^\s)>"]+/g) ?? [])].join("\n"),
+    [passage.document, indexed, ...linkedAddresses(passage.text)].join("\n"),
   );
   const exact = exactness(literalsOf(query.typed), texts);
   const pairsIn = pairShare(termsOf(query.typed));

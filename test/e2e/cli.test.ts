@@ -17,6 +17,7 @@ import {
   ROOT,
   start,
 } from "../support/kb.js";
+import { isLong } from "../support/long.js";
 
 const place = project({ ...HANDBOOK, "escape.md": "Zebras \x1b]0;owned\x07 graze \x9b2J here." });
 beforeAll(() => {
@@ -127,46 +128,49 @@ test("gaps groups refused questions by meaning, and lists cited pages that nobod
   expect(existsSync(join(unrecorded.store, "questions"))).toBe(false);
 });
 
-test("all four kinds of source sync, and one that fails loses nothing and stops no other", async () => {
-  const [wiki, github, notion] = await Promise.all([
-    FakeConfluence.start(),
-    fakeGitHub(),
-    FakeNotion.start(),
-  ]);
-  for (const fake of [wiki, github, notion]) atEnd(() => fake.close());
-  const page = wiki.add({ body: "<p>Otters hold hands.</p>" });
-  github.commit({ "Home.md": "Badgers dig setts." });
-  const note = notion.addPage({ title: "Birds", content: "Herons stand still." });
-  const sources = {
-    docs: { type: "markdown", path: "docs" },
-    wiki: { type: "confluence", ...wiki.options },
-    platform: { type: "github-wiki", ...github.options },
-    notes: { type: "notion", ...notion.options },
-  };
-  const team = project(HANDBOOK, { sources });
-  expect((await kb(team, "doctor")).code).toBe(0);
-  const base = await openSynced(team);
-  const first = async (query) => documents(await base.search({ query }))[0];
-  expect(await first("badgers")).toMatch(/^platform:Home/);
-  expect(await first("herons")).toBe(`notes:${note}`);
+test.runIf(isLong)(
+  "all four kinds of source sync, and one that fails loses nothing and stops no other",
+  async () => {
+    const [wiki, github, notion] = await Promise.all([
+      FakeConfluence.start(),
+      fakeGitHub(),
+      FakeNotion.start(),
+    ]);
+    for (const fake of [wiki, github, notion]) atEnd(() => fake.close());
+    const page = wiki.add({ body: "<p>Otters hold hands.</p>" });
+    github.commit({ "Home.md": "Badgers dig setts." });
+    const note = notion.addPage({ title: "Birds", content: "Herons stand still." });
+    const sources = {
+      docs: { type: "markdown", path: "docs" },
+      wiki: { type: "confluence", ...wiki.options },
+      platform: { type: "github-wiki", ...github.options },
+      notes: { type: "notion", ...notion.options },
+    };
+    const team = project(HANDBOOK, { sources });
+    expect((await kb(team, "doctor")).code).toBe(0);
+    const base = await openSynced(team);
+    const first = async (query) => documents(await base.search({ query }))[0];
+    expect(await first("badgers")).toMatch(/^platform:Home/);
+    expect(await first("herons")).toBe(`notes:${note}`);
 
-  wiki.revoked = true;
-  github.commit({ "Home.md": "Moles dig tunnels." });
-  const { code, json, stdout } = await kb(team, "sync", "--json");
-  expect([code, json().sources[1].error, json().sources[2].updated]).toEqual([
-    1,
-    expect.stringContaining("token"),
-    1,
-  ]);
-  expect(await first("otters")).toBe(`wiki:${page}`);
-  const [doctor, status] = [await kb(team, "doctor"), await kb(team, "status")];
-  expect([doctor.code, doctor.stdout]).toEqual([
-    1,
-    expect.stringMatching(/FAIL {2}source wiki: .*token/),
-  ]);
-  expect(status.stdout).toMatch(/wiki \(confluence\): 1 document,.*\n {2}error: /);
-  expect(stdout + doctor.stdout + status.stdout).not.toContain(wiki.options.token);
-});
+    wiki.revoked = true;
+    github.commit({ "Home.md": "Moles dig tunnels." });
+    const { code, json, stdout } = await kb(team, "sync", "--json");
+    expect([code, json().sources[1].error, json().sources[2].updated]).toEqual([
+      1,
+      expect.stringContaining("token"),
+      1,
+    ]);
+    expect(await first("otters")).toBe(`wiki:${page}`);
+    const [doctor, status] = [await kb(team, "doctor"), await kb(team, "status")];
+    expect([doctor.code, doctor.stdout]).toEqual([
+      1,
+      expect.stringMatching(/FAIL {2}source wiki: .*token/),
+    ]);
+    expect(status.stdout).toMatch(/wiki \(confluence\): 1 document,.*\n {2}error: /);
+    expect(stdout + doctor.stdout + status.stdout).not.toContain(wiki.options.token);
+  },
+);
 
 test("a page that cannot be fetched keeps its text, takes its tighter rule, and is tried again", async () => {
   const wiki = await FakeConfluence.start();

@@ -6,8 +6,10 @@ import { expect, test } from "vitest";
 import { tempDir, writeFiles } from "../support/files.js";
 import { HANDBOOK } from "../support/handbook.js";
 import { eventually, follow, kb, project, serveHttp } from "../support/kb.js";
+import { isLong } from "../support/long.js";
 import { freePort } from "../support/loopback.js";
 
+/** conda-forge has SeaweedFS. KB_WEED names its program, if that is not on the PATH. */
 const WEED = process.env.KB_WEED ?? "weed";
 const hasSeaweed = spawnSync(WEED, ["version"]).status === 0;
 const credentials = { accessKey: "test-access", secretKey: "test-secret" };
@@ -46,7 +48,7 @@ async function startS3() {
   return { server, endpoint: `http://127.0.0.1:${ports["s3.port"]}` };
 }
 
-test.skipIf(!hasSeaweed)(
+test.skipIf(!hasSeaweed || !isLong)(
   "two replicas serve what one writer keeps in S3",
   { timeout: 240_000 },
   async ({ onTestFinished }) => {

@@ -17,11 +17,12 @@ import {
   project,
   start,
 } from "../support/kb.js";
+import { isLong } from "../support/long.js";
 
 const long = (n) =>
   `Widget ${n} is kept on a shelf. ${"It is dusted and counted every week. ".repeat(15)}`;
 
-test.each(["SIGINT", "SIGKILL"] as const)(
+test.each<NodeJS.Signals>(isLong ? ["SIGINT", "SIGKILL"] : ["SIGKILL"])(
   "after %s the text is searchable and the next sync goes on",
   async (signal) => {
     const place = project(manyPages(150, long));
