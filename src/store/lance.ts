@@ -10,7 +10,7 @@ export const lance: typeof Lance = await import("@lancedb/lancedb");
 
 export type { Connection, Query, Table, TakeQuery } from "@lancedb/lancedb";
 
-/** LanceDB builds its indexes there, and panics if it cannot. */
+/** LanceDB makes a folder there as it connects, and panics if it cannot. */
 export function checkTemporaryFolder(): void {
   try {
     accessSync(`${tmpdir()}/.`, constants.W_OK);

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { messageOf } from "../core/errors.js";
 import { damaged, isStorageError, storeFault } from "./faults.js";
-import { type Connection, lance, rowsOf, type Table } from "./lance.js";
+import { type Connection, checkTemporaryFolder, lance, rowsOf, type Table } from "./lance.js";
 import { migrated } from "./migrations/index.js";
 import { Snapshot } from "./snapshot.js";
 import { type State, type StateRow, toState } from "./state.js";
@@ -93,6 +93,7 @@ export class Store {
 
   connection(): Promise<Connection> {
     const { store, storageOptions } = this.location;
+    if (!this.#connection) checkTemporaryFolder();
     this.#connection ??= lance.connect(store, {
       storageOptions,
       session: new lance.Session(INDEX_CACHE_BYTES, METADATA_CACHE_BYTES),

@@ -3,7 +3,7 @@ import type { Directory } from "../core/access.js";
 import type { Recipe } from "../core/recipe.js";
 import { arrow } from "./arrow.js";
 import { IndexTable } from "./index-table.js";
-import { checkTemporaryFolder, type Table } from "./lance.js";
+import type { Table } from "./lance.js";
 import { tryLease } from "./lease.js";
 import { type Holder, type Lock, tryFolderLock } from "./lock.js";
 import { isIn } from "./predicate.js";
@@ -44,7 +44,6 @@ export class Writer {
     onLost: (error: unknown) => void,
     { repair = false } = {},
   ): Promise<Writer | { heldBy: Holder | undefined }> {
-    checkTemporaryFolder();
     const locking = store.isRemote
       ? tryLease(store, onLost)
       : tryFolderLock(store.location.store, onLost);

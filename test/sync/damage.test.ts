@@ -86,8 +86,8 @@ test("a writer that has lost its lock commits nothing, and leaves the new holder
   await second.release();
 });
 
-test("a missing temporary folder is named", async () => {
+test.each(["sync", "status"])("kb %s names a missing temporary folder", async (command) => {
   const env = { TMPDIR: join(tempDir(), "missing") };
-  const { code, stderr } = await start(["sync"], { cwd: copy().dir, env }).ended;
+  const { code, stderr } = await start([command], { cwd: copy().dir, env }).ended;
   expect([code, stderr]).toEqual([1, expect.stringMatching(/^kb: .*missing.*set TMPDIR/)]);
 });
