@@ -19,7 +19,7 @@ import { fitLogistic } from "./support/logistic.js";
 import { HANDBOOKS, indexOf } from "./support/sets.js";
 
 const FEATURES: Record<Basis, (keyof Features)[]> = {
-  reranker: ["passageLogit", "quoteLogit", "pageHoldsAll"],
+  reranker: ["passageLogit", "quoteLogit", "missingRarity"],
   embedder: ["similarity", "coverage", "pageHoldsAll"],
   keywords: ["coverage", "sharedWords", "pageHoldsAll"],
 };

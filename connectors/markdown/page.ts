@@ -1,7 +1,7 @@
 import type { Document } from "../../src/core/document.js";
 import { UnindexableError } from "../../src/core/errors.js";
 import { shownMarkdown } from "../../src/core/hidden.js";
-import { headingsOf } from "../../src/core/markdown.js";
+import { headingsOf, unescapeEntities } from "../../src/core/markdown.js";
 import { convertFile } from "../../src/kit/files.js";
 import { dateIn, tagsIn, valuesOf } from "../../src/kit/front-matter/properties.js";
 import { splitFrontMatter } from "../../src/kit/front-matter/split.js";
@@ -50,7 +50,7 @@ function readMarkdown(id: string, text: string, file: SourceFile, addresses: Add
   const shown = shownMarkdown(body);
   const links = extraLinks(body, properties);
   return {
-    title: valuesOf(properties, "title").join(", ") || firstHeading(shown),
+    title: shownTitle(valuesOf(properties, "title").join(", ")) || firstHeading(shown),
     url,
     markdown,
     anchors: githubAnchors(shown, url),
@@ -61,6 +61,11 @@ function readMarkdown(id: string, text: string, file: SourceFile, addresses: Add
     warning,
     ...dateIn(properties),
   };
+}
+
+/** Site generators put a title into HTML. Only paired tags count, so that `List<T>` stays whole. */
+function shownTitle(title: string): string {
+  return unescapeEntities(title.replace(/<(\w+)(?: [^<>]*)?>([^<]*)<\/\1>/g, "$2"));
 }
 
 function firstHeading(markdown: string): string | undefined {

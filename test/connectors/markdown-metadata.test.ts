@@ -36,6 +36,14 @@ test.each([
   expect((await page(text)).tags).toEqual(tags);
 });
 
+test.each([
+  ["Book <em>before</em> you travel", "Book before you travel"],
+  ["Printers &amp; scanners", "Printers & scanners"],
+  ["Using List<T> with *.csv and __init__", "Using List<T> with *.csv and __init__"],
+])("the title %s is shown as %s", async (written, shown) => {
+  expect((await page(`---\ntitle: ${written}\n---\nText.`)).title).toBe(shown);
+});
+
 test("what is commented out gives no title, anchor or tag", async () => {
   const text = "{% comment %}\n# Old\n{% endcomment %}\n\n# New {#top}\n\n%% #secret %%\n\n## Old";
   const { title, anchors, tags } = await page(text);

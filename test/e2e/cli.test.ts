@@ -40,7 +40,7 @@ test("init, sync and ask take a new user to a cited answer", async () => {
   expect(readFileSync(join(dir, "kb.yaml"), "utf8")).toBe("# mine");
 });
 
-test("the README's question is answered from the project's own docs", async () => {
+test.runIf(isLong)("the README's question is answered from the project's own docs", async () => {
   const [, question] = /^npm .*ask --dir docs "(.+)"$/m.exec(
     readFileSync(join(ROOT, "README.md"), "utf8"),
   )!;

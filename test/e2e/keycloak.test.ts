@@ -103,7 +103,9 @@ describe.skipIf(!KEYCLOAK_HOME)("a real Keycloak", { timeout: 300_000 }, () => {
     configure({ allowUnverifiedEmail: true });
     await eventually(() => server.output.stderr).toContain("Applied the changes");
     await page.goto(`${url}/auth/sign-in`);
-    expect(page.url()).toBe(`${url}/`);
+    // Keycloak keeps no browser session from a sign-in that asked for offline access.
+    await logIn(page, "cyd");
+    await page.waitForURL(`${url}/`);
     const status = await page.request.get(`${url}/api/status`);
     expect(await status.text()).toContain('"user":"cyd@example.com"');
   });
