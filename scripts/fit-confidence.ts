@@ -19,7 +19,7 @@ import { fitLogistic } from "./support/logistic.js";
 import { HANDBOOKS, indexOf } from "./support/sets.js";
 
 const FEATURES: Record<Basis, (keyof Features)[]> = {
-  reranker: ["passageLogit", "quoteLogit", "missingRarity"],
+  reranker: ["passageLogit", "quoteLogit", "pageHoldsAll"],
   embedder: ["similarity", "coverage", "pageHoldsAll"],
   keywords: ["coverage", "sharedWords", "pageHoldsAll"],
 };

@@ -1,9 +1,8 @@
 import { differInScript } from "../core/scripts.js";
 import { lacksCodes } from "../retrieval/literals.js";
-import { coverage, missingTerms } from "../retrieval/query.js";
+import { coverage } from "../retrieval/query.js";
 import type { Ranking } from "../retrieval/rank.js";
 import type { Scope } from "../store/scope.js";
-import { termsOf, tokensOf } from "../text/terms.js";
 import { FITTED, FITTED_RERANKER } from "./confidence-weights.js";
 import type { Excerpt } from "./excerpts.js";
 
@@ -27,8 +26,6 @@ export interface Features {
   sharedWords: number;
   /** 1 if a quoted page holds every word of the question. A near miss often lacks one. */
   pageHoldsAll: number;
-  /** From 0 to 1, how rare a word the best quoted page lacks. To lack "get" says less than "Lambda". */
-  missingRarity: number;
 }
 
 export interface Confidence {
@@ -69,23 +66,12 @@ export async function confidenceOf(
     coverage: covered,
     sharedWords: Math.log(1 + covered * query.concepts.size),
     pageHoldsAll: Number(covered === 1 || pages.some((terms) => coverage(query, terms) === 1)),
-    missingRarity: Math.min(1, ...pages.map((terms) => rarestMissing(ranking, terms))),
   };
   const isReranked = reranker === FITTED_RERANKER && quoteLogits.length > 0;
   const basis = isReranked ? "reranker" : similarities.length > 0 ? "embedder" : "keywords";
   const rule = ruleFor(ranking);
   const value = rule ? BY_RULE[rule] : chanceFrom(FITTED[basis].weights, features);
   return { value, basis, features, rule };
-}
-
-/** By the reranker's vocabulary, since a word's frequency in the index would depend on the reader. */
-function rarestMissing({ query, reranker }: Ranking, terms: string[]): number {
-  const words = [...tokensOf(query.typed)].map(([word]) => word.toLowerCase());
-  const rarities = missingTerms(query, terms).map((term) => {
-    const forms = [term, ...words.filter((word) => termsOf(word).includes(term))];
-    return Math.min(...forms.map((form) => reranker?.rarityOf(form) ?? 1));
-  });
-  return Math.max(0, ...rarities);
 }
 
 export function chanceFrom(

@@ -5,7 +5,7 @@ export { type Metadata, withUnixNewlines } from "../core/document.js";
 export { codeOf, messageOf } from "../core/errors.js";
 export { fingerprint } from "../core/hash.js";
 export { shownMarkdown } from "../core/hidden.js";
-export { headingsOf, parseBlocks, type Token } from "../core/markdown.js";
+export { headingsOf, parseBlocks, type Token, unescapeEntities } from "../core/markdown.js";
 export {
   type ConvertedFile,
   type ConvertOptions,

@@ -6,10 +6,6 @@ import { readModelFile } from "./model-files.js";
 
 /** Room for a question and a whole passage. */
 const MAX_TOKENS = 320;
-/** Before this place, BERT's vocabulary holds only special tokens and single characters. */
-const FIRST_WORD = 1996;
-const COMMON_RANK = 100;
-const RARE_RANK = 40_000;
 
 /** A cross-encoder: it reads a question and a text together. */
 export class Reranker {
@@ -17,8 +13,7 @@ export class Reranker {
   readonly #log: Logger;
   readonly #pool: InferencePool;
   readonly #scripts: ScriptSupport;
-  /** Each token's place in the model's list. */
-  readonly #vocabulary: Map<string, number>;
+  readonly #vocabulary: Set<string>;
 
   private constructor(model: Model, pool: InferencePool, log: Logger) {
     this.#log = log;
@@ -26,10 +21,9 @@ export class Reranker {
     this.#pool = pool;
     type Definition = { model: { vocab: Record<string, number> | [string, number][] } };
     const { vocab } = readModelFile<Definition>(model.folder, "tokenizer.json").model;
-    this.#vocabulary = new Map(
-      Array.isArray(vocab) ? vocab.map(([token], at) => [token, at]) : Object.entries(vocab),
-    );
-    this.#scripts = scriptsOf(this.#vocabulary.keys());
+    const tokens = Array.isArray(vocab) ? vocab.map(([token]) => token) : Object.keys(vocab);
+    this.#vocabulary = new Set(tokens);
+    this.#scripts = scriptsOf(tokens);
   }
 
   static async open(model: string, pool: InferencePool, log: Logger): Promise<Reranker> {
@@ -43,16 +37,6 @@ export class Reranker {
   /** True of common words, which are single tokens. */
   knows(word: string): boolean {
     return this.#vocabulary.has(word);
-  }
-
-  /**
-   * From 0 for the commonest English words to 1 for one that is no token. It holds for BERT's
-   * vocabulary, which lists its words by frequency.
-   */
-  rarityOf(word: string): number {
-    const rank = (this.#vocabulary.get(word) ?? Infinity) - FIRST_WORD;
-    const within = Math.min(Math.max(rank, COMMON_RANK), RARE_RANK);
-    return Math.log(within / COMMON_RANK) / Math.log(RARE_RANK / COMMON_RANK);
   }
 
   /** For each text, the logit that it answers the query. */

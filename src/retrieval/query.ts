@@ -68,16 +68,11 @@ export function wordsOf(query: string): string[] {
 
 /** The share of the query's subject that some terms hold, in its own words or in others. */
 export function coverage(query: Query, terms: Iterable<string>): number {
-  const { size } = query.concepts;
-  return (size - missingTerms(query, terms).length) / (size || 1);
-}
-
-/** The terms of the query's subject that some terms do not hold in any wording. */
-export function missingTerms(query: Query, terms: Iterable<string>): string[] {
   const held = new Set(terms);
-  return [...query.concepts]
-    .filter(([, ways]) => !ways.some((way) => way.every((term) => held.has(term))))
-    .map(([term]) => term);
+  const covered = [...query.concepts.values()].filter((ways) =>
+    ways.some((way) => way.every((term) => held.has(term))),
+  );
+  return covered.length / (query.concepts.size || 1);
 }
 
 /** Without those that say what the query or an earlier one already does. */

@@ -109,9 +109,13 @@ function longerForm(word: string, vocabulary: string[]): string | undefined {
 /** A short word is one slip from many others, and a word with its end cut off is another word. */
 function correction(word: string, vocabulary: string[]): string | undefined {
   const mostSlips = word.length < 9 ? 1 : 2;
+  // The pages may have only the singular.
+  const forms = [word, word.replace(/(?<=.{5})s$/, "")];
+  const slipsFrom = (known: string): number =>
+    Math.min(...forms.map((form) => slipsBetween(form, known)));
   const [nearest] = vocabulary
     .filter((known) => !word.startsWith(known) && (word.length > 4 || isAnagram(word, known)))
-    .map((known) => ({ known, slips: slipsBetween(word, known) }))
+    .map((known) => ({ known, slips: slipsFrom(known) }))
     .filter(({ slips }) => slips <= mostSlips)
     .sort((a, b) => a.slips - b.slips);
   return nearest?.known;

@@ -97,36 +97,41 @@ test("eval scores the owner's questions, and names the misses", async () => {
   });
 });
 
-test("gaps groups refused questions by meaning, and lists cited pages that nobody edits", async () => {
-  const expired = join(place.store, "questions/2001-01-01.jsonl");
-  writeFiles(place.store, { "questions/2001-01-01.jsonl": '{"at":"2001-01-01","refused":"Old?"}' });
-  const base = await open(place);
-  const questions = [
-    "Where can I park my car?",
-    "Is there a gym?",
-    "where can I park my car",
-    "Is there car parking for staff?",
-  ];
-  for (const question of [
-    ...questions,
-    "How many days of paid holiday?",
-    "What is the canary timeout?",
-  ]) {
-    await base.ask({ question });
-  }
-  expect((await kb(place, "gaps", "--json")).json()).toMatchObject({
-    gaps: [
-      { question: questions[0], count: 3, variants: [questions[3]] },
-      { question: questions[1], count: 1 },
-    ],
-    neglected: [{ document: "docs:people/leave.md", citations: 1 }],
-  });
-  expect(existsSync(expired)).toBe(false);
+test.runIf(isLong)(
+  "gaps groups refused questions by meaning, and lists cited pages that nobody edits",
+  async () => {
+    const expired = join(place.store, "questions/2001-01-01.jsonl");
+    writeFiles(place.store, {
+      "questions/2001-01-01.jsonl": '{"at":"2001-01-01","refused":"Old?"}',
+    });
+    const base = await open(place);
+    const questions = [
+      "Where can I park my car?",
+      "Is there a gym?",
+      "where can I park my car",
+      "Is there car parking for staff?",
+    ];
+    for (const question of [
+      ...questions,
+      "How many days of paid holiday?",
+      "What is the canary timeout?",
+    ]) {
+      await base.ask({ question });
+    }
+    expect((await kb(place, "gaps", "--json")).json()).toMatchObject({
+      gaps: [
+        { question: questions[0], count: 3, variants: [questions[3]] },
+        { question: questions[1], count: 1 },
+      ],
+      neglected: [{ document: "docs:people/leave.md", citations: 1 }],
+    });
+    expect(existsSync(expired)).toBe(false);
 
-  const unrecorded = project(HANDBOOK, { questions: { record: false } });
-  await (await openSynced(unrecorded)).ask({ question: "Is there a gym?" });
-  expect(existsSync(join(unrecorded.store, "questions"))).toBe(false);
-});
+    const unrecorded = project(HANDBOOK, { questions: { record: false } });
+    await (await openSynced(unrecorded)).ask({ question: "Is there a gym?" });
+    expect(existsSync(join(unrecorded.store, "questions"))).toBe(false);
+  },
+);
 
 test.runIf(isLong)(
   "all four kinds of source sync, and one that fails loses nothing and stops no other",
@@ -193,20 +198,23 @@ test("a page that cannot be fetched keeps its text, takes its tighter rule, and 
   expect((await read("ada")).text).toContain("Second text.");
 });
 
-test("sync --watch follows a schedule, outlasts a faulty kb.yaml, and stops cleanly", async () => {
-  const docs = { type: "markdown", path: "docs", watch: false, schedule: "*/2 * * * * *" };
-  const scheduled = project(HANDBOOK, { sources: { docs } });
-  const watch = start(["sync", "--watch"], { cwd: scheduled.dir });
-  await eventually(() => watch.output.stderr).toContain("Synced");
-  const base = await open(scheduled);
-  scheduled.configure({ stor: "a mistake" });
-  await eventually(() => watch.output.stderr).toContain("last good settings");
-  writeFiles(scheduled.docs, { "zoo.md": "Zebras graze here." });
-  await eventually(async () => documents(await base.search({ query: "zebras" }))[0]).toBe(
-    "docs:zoo.md",
-  );
-  expect((await watch.stop("SIGINT")).code).toBe(0);
-  await eventually(async () => (await base.search({ query: "zebras" })).notes.join()).toContain(
-    "overdue",
-  );
-});
+test.runIf(isLong)(
+  "sync --watch follows a schedule, outlasts a faulty kb.yaml, and stops cleanly",
+  async () => {
+    const docs = { type: "markdown", path: "docs", watch: false, schedule: "*/2 * * * * *" };
+    const scheduled = project(HANDBOOK, { sources: { docs } });
+    const watch = start(["sync", "--watch"], { cwd: scheduled.dir });
+    await eventually(() => watch.output.stderr).toContain("Synced");
+    const base = await open(scheduled);
+    scheduled.configure({ stor: "a mistake" });
+    await eventually(() => watch.output.stderr).toContain("last good settings");
+    writeFiles(scheduled.docs, { "zoo.md": "Zebras graze here." });
+    await eventually(async () => documents(await base.search({ query: "zebras" }))[0]).toBe(
+      "docs:zoo.md",
+    );
+    expect((await watch.stop("SIGINT")).code).toBe(0);
+    await eventually(async () => (await base.search({ query: "zebras" })).notes.join()).toContain(
+      "overdue",
+    );
+  },
+);

@@ -9,6 +9,7 @@ import { fakeGitHub, githubDelivery } from "../fakes/github.js";
 import { FakeNotion, notionDelivery, notionEvent } from "../fakes/notion.js";
 import { writeFiles } from "../support/files.js";
 import { atEnd, eventually, kb, open, openSynced, project, serveHttp } from "../support/kb.js";
+import { isLong } from "../support/long.js";
 import { hasShared, shared } from "../support/shared.js";
 
 const SECRET = "hook-secret";
@@ -124,7 +125,7 @@ test("a payload is only a hint: it deletes nothing, and brings in no other space
   expect(await server.found("vipers walruses", ADA)).toMatch(/^(?!.*Vipers).*Walruses/s);
 });
 
-test("1,000 deliveries for one page cause a handful of fetches", async () => {
+test.runIf(isLong)("1,000 deliveries for one page cause a handful of fetches", async () => {
   wiki.edit(pages.busy, { body: "<p>Seals bark.</p>" });
   wiki.requests.length = 0;
   for (let batch = 0; batch < 20; batch++)
@@ -136,7 +137,7 @@ test("1,000 deliveries for one page cause a handful of fetches", async () => {
   ).toBeLessThan(20);
 });
 
-test("failed work shows in kb status and is retried", async () => {
+test.runIf(isLong)("failed work shows in kb status and is retried", async () => {
   wiki.edit(pages.busy, { body: "<p>Newts swim.</p>" });
   wiki.fail({ match: new RegExp(`/${pages.busy}\\?`), answer: 400, times: 1000 });
   await pageEvent(pages.busy);
@@ -148,7 +149,7 @@ test("failed work shows in kb status and is retried", async () => {
   await settled();
 });
 
-test("a long whole sync does not hold up a webhook, nor undo it", async () => {
+test.runIf(isLong)("a long whole sync does not hold up a webhook, nor undo it", async () => {
   let release;
   const held = wiki.add();
   const hold = async () => {

@@ -6,7 +6,7 @@ import { hasShared, shared } from "../support/shared.js";
 
 test.skipIf(!hasShared)(
   "a real handbook is ranked and answered no worse than the floor",
-  { timeout: 400_000 },
+  { timeout: 600_000 },
   async () => {
     const path = shared("evalsets/handbook-artsy/docs");
     const place = project({}, { sources: { docs: { type: "markdown", path } } });

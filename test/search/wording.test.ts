@@ -75,6 +75,7 @@ test("a correction adds to a word, and leaves short and quoted words alone", asy
   const read = async (query) =>
     (await kb(place, "search", "--explain", "--json", query)).json().explanation.query;
   expect(await read('pager holdiay "snapshto"')).toBe('pager holdiay (holiday) "snapshto"');
+  expect(await read("snapshtos")).toBe("snapshtos (snapshot)");
 });
 
 test("an abbreviation is learnt only from pages that the reader may see", async () => {

@@ -6,6 +6,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { plainText } from "../../src/text/plain-text.js";
 import { findQuote, fingerprint } from "../../web/markdown/fingerprint.js";
 import { CHROMIUM, launchChromium } from "../support/browser.js";
+import { isLong } from "../support/long.js";
 import { listen } from "../support/loopback.js";
 import { hasShared, shared } from "../support/shared.js";
 
@@ -121,7 +122,7 @@ describe.skipIf(!CHROMIUM)("Markdown, as Chromium draws it", () => {
   });
 
   /** The index's own text is the measure: the reader shares only its rule on what is hidden. */
-  test.skipIf(!hasShared)(
+  test.runIf(isLong && hasShared)(
     "every visible word of the shared sets' pages is in the reader",
     async () => {
       // Laying the pages out would take most of the time.

@@ -4,6 +4,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { SHAPES, startIdentityProvider } from "../fakes/identity-provider.js";
 import { CHROMIUM, FIREFOX, launchChromium, launchFirefox } from "../support/browser.js";
 import { atEnd, eventually } from "../support/kb.js";
+import { isLong } from "../support/long.js";
 import {
   BOB,
   EVE,
@@ -40,7 +41,7 @@ test("the page's routes refuse forbidden pages, bad input and those who are not 
   expect((await server.get("/api/session")).status).toBe(401);
 });
 
-test.skipIf(!FIREFOX)(
+test.runIf(isLong && FIREFOX)(
   "in Firefox: sign in, ask, read, follow a link, go back and sign out",
   async () => {
     const browser = await launchFirefox();
@@ -286,32 +287,35 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       expect(await violations(page)).toEqual([]);
     });
 
-    test("an operator sees a reloaded question once, and wrong answers, and can dismiss them", async () => {
-      const bob = await visit("/?q=Is+there+a+gym%3F");
-      await bob.locator(".answer").waitFor();
-      await bob.reload();
-      await bob.locator(".answer").waitFor();
-      await ask(bob, "When are llamas shorn?");
-      await bob.getByRole("button", { name: "This is wrong" }).click();
-      await bob.getByText("Thank you").waitFor();
+    test.runIf(isLong)(
+      "an operator sees a reloaded question once, and wrong answers, and can dismiss them",
+      async () => {
+        const bob = await visit("/?q=Is+there+a+gym%3F");
+        await bob.locator(".answer").waitFor();
+        await bob.reload();
+        await bob.locator(".answer").waitFor();
+        await ask(bob, "When are llamas shorn?");
+        await bob.getByRole("button", { name: "This is wrong" }).click();
+        await bob.getByText("Thank you").waitFor();
 
-      const page = await visitAsOperator("/?view=status");
-      const gap = page.locator(".ranking li", { hasText: "Is there a gym?" });
-      expect(await gap.innerText()).toMatch(/Asked 1 time, last (just now|\d+ minutes? ago)/);
-      const status = await page.locator("main").textContent();
-      expect(status).toMatch(/empty\.md.*1 document(?!s).*marked as wrong.*llamas shorn.*Diary/s);
-      expect(status).toContain("Syncs at 03:00 AM");
-      expect(status).not.toMatch(/\* \*|\dT\d\d:/);
-      expect(await violations(page)).toEqual([]);
-      await gap.getByRole("button").click();
-      await gap.waitFor({ state: "detached" });
+        const page = await visitAsOperator("/?view=status");
+        const gap = page.locator(".ranking li", { hasText: "Is there a gym?" });
+        expect(await gap.innerText()).toMatch(/Asked 1 time, last (just now|\d+ minutes? ago)/);
+        const status = await page.locator("main").textContent();
+        expect(status).toMatch(/empty\.md.*1 document(?!s).*marked as wrong.*llamas shorn.*Diary/s);
+        expect(status).toContain("Syncs at 03:00 AM");
+        expect(status).not.toMatch(/\* \*|\dT\d\d:/);
+        expect(await violations(page)).toEqual([]);
+        await gap.getByRole("button").click();
+        await gap.waitFor({ state: "detached" });
 
-      await link(page, "Search").click();
-      await page.locator(".chip").first().waitFor();
-      expect(await textOf(page, ".filters")).not.toContain("board");
-      await link(page, "Connect").click();
-      expect(await textOf(page, "pre")).not.toContain("Authorization");
-    });
+        await link(page, "Search").click();
+        await page.locator(".chip").first().waitFor();
+        expect(await textOf(page, ".filters")).not.toContain("board");
+        await link(page, "Connect").click();
+        expect(await textOf(page, "pre")).not.toContain("Authorization");
+      },
+    );
 
     test("a reader sees who they are, no forbidden page or operator's details, and a header to connect with", async () => {
       const page = await visit("/?document=board:plans.md");
