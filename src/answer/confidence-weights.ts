@@ -6,32 +6,32 @@ export const FITTED_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2";
 export const FITTED = {
   reranker: {
     weights: {
-      constant: -0.379,
-      passageLogit: 0.099,
-      quoteLogit: 0.128,
-      pageHoldsAll: 0.999,
+      constant: -0.421,
+      passageLogit: 0.101,
+      quoteLogit: 0.132,
+      pageHoldsAll: 1.045,
     },
     bar: 0.4,
-    floor: 0.113,
+    floor: 0.104,
   },
   embedder: {
     weights: {
-      constant: -3.704,
-      similarity: 5.168,
-      coverage: 0.77,
-      pageHoldsAll: 0.903,
+      constant: -3.601,
+      similarity: 5.248,
+      coverage: 0.487,
+      pageHoldsAll: 1.049,
     },
     bar: 0.35,
-    floor: 0.116,
+    floor: 0.121,
   },
   keywords: {
     weights: {
-      constant: -3.191,
-      coverage: 2.149,
-      sharedWords: 0.779,
-      pageHoldsAll: 0.613,
+      constant: -3.219,
+      coverage: 2.028,
+      sharedWords: 0.79,
+      pageHoldsAll: 0.683,
     },
-    bar: 0.38,
-    floor: 0.126,
+    bar: 0.35,
+    floor: 0.12,
   },
 };
