@@ -50,7 +50,7 @@ export type SearchResult = z.output<typeof searchResult> & { explanation?: Expla
 export type AskResult = z.output<typeof askResult> & { explanation?: Explanation };
 
 /** Further down than this, a document's second passage is worth less than another document's first. */
-const HEAD = 8;
+const HEAD = 3;
 
 /** Drops the least useful passages until the result fits, but never the first `kept`. */
 export function capped<Result extends SearchResult>(result: Result, kept = 1): Result {
