@@ -200,7 +200,7 @@ test.runIf(isLong)(
   },
 );
 
-test("a call is cancelled when its client goes, or withdraws it", async () => {
+test.runIf(isLong)("a call is cancelled when its client goes, or withdraws it", async () => {
   const waiting: (() => void)[] = [];
   const slow = await listen(
     () => new Promise((resolve) => waiting.push(() => resolve(Response.json({})))),

@@ -151,16 +151,19 @@ describe.each(Object.entries(CLIENTS))("%s", (_, make) => {
   });
 });
 
-test("an empty index is explained, and another process's sync is seen without a restart", async () => {
-  const empty = project(HANDBOOK);
-  const client = await connect(["--config", empty.config, "--read-only"]);
-  const before = await call(client, "search_knowledge", { query: "holiday" });
-  expect(before).toMatchObject({ passages: [], notes: [expect.stringContaining("run kb sync")] });
-  await kb(empty, "sync");
-  expect(documents(await call(client, "search_knowledge", { query: "holiday" }))[0]).toBe(
-    "docs:people/leave.md",
-  );
-});
+test.runIf(isLong)(
+  "an empty index is explained, and another process's sync is seen without a restart",
+  async () => {
+    const empty = project(HANDBOOK);
+    const client = await connect(["--config", empty.config, "--read-only"]);
+    const before = await call(client, "search_knowledge", { query: "holiday" });
+    expect(before).toMatchObject({ passages: [], notes: [expect.stringContaining("run kb sync")] });
+    await kb(empty, "sync");
+    expect(documents(await call(client, "search_knowledge", { query: "holiday" }))[0]).toBe(
+      "docs:people/leave.md",
+    );
+  },
+);
 
 test.runIf(isLong)(
   "servers on one folder index it by themselves, follow edits, and share the store with a sync",

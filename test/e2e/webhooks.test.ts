@@ -185,7 +185,7 @@ test.skipIf(!hasShared)("the services' real bodies are all accepted", async () =
   await settled();
 });
 
-test("a crash after the answer loses nothing", async () => {
+test.runIf(isLong)("a crash after the answer loses nothing", async () => {
   const store = new Store(await loadConfig({ config: place.config }));
   let writer;
   await eventually(async () => (writer = await Writer.tryOpen(store, () => {}))).toBeInstanceOf(

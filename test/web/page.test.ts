@@ -161,30 +161,33 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       expect(copied).toBe(":\n".repeat(2100) + SCRIPT_LINE);
     });
 
-    test("suggestions, links, the outline, backlinks and the tree lead from page to page", async () => {
-      const page = await visit("/");
-      await page.locator("#question").fill("restor");
-      await page.getByRole("option", { name: "Restoring" }).waitFor();
-      expect(await violations(page)).toEqual([]);
-      await page.keyboard.press("ArrowDown");
-      await page.keyboard.press("Enter");
-      expect(await textOf(page, ".reader header")).toMatch(
-        /docs.*ops.*Restoring.*Edited.*Owner: Platform team/s,
-      );
-      await page.locator(".tree [aria-current]").waitFor();
-      expect(await violations(page)).toEqual([]);
+    test.runIf(isLong)(
+      "suggestions, links, the outline, backlinks and the tree lead from page to page",
+      async () => {
+        const page = await visit("/");
+        await page.locator("#question").fill("restor");
+        await page.getByRole("option", { name: "Restoring" }).waitFor();
+        expect(await violations(page)).toEqual([]);
+        await page.keyboard.press("ArrowDown");
+        await page.keyboard.press("Enter");
+        expect(await textOf(page, ".reader header")).toMatch(
+          /docs.*ops.*Restoring.*Edited.*Owner: Platform team/s,
+        );
+        await page.locator(".tree [aria-current]").waitFor();
+        expect(await violations(page)).toEqual([]);
 
-      await page.locator(".outline").getByText("Limits").click();
-      await expectOnScreen(page.locator("h2:focus", { hasText: "Limits" }));
-      await link(page, "how to roll back").click();
-      await expectOnScreen(page.locator("h2:focus", { hasText: "Rolling back" }));
-      expect(await page.locator(".backlinks a").allInnerTexts()).toEqual(["Restoring"]);
-      await page.locator(".tree").getByText("Faxing").click();
-      expect(await textOf(page, ".reader .note")).toContain("Outdated");
-      await page.locator(".breadcrumbs").getByText("ops").click();
-      expect(await textOf(page, ".documents")).toMatch(/Deploying.*Faxing Outdated.*Restoring/s);
-      expect(await violations(page)).toEqual([]);
-    });
+        await page.locator(".outline").getByText("Limits").click();
+        await expectOnScreen(page.locator("h2:focus", { hasText: "Limits" }));
+        await link(page, "how to roll back").click();
+        await expectOnScreen(page.locator("h2:focus", { hasText: "Rolling back" }));
+        expect(await page.locator(".backlinks a").allInnerTexts()).toEqual(["Restoring"]);
+        await page.locator(".tree").getByText("Faxing").click();
+        expect(await textOf(page, ".reader .note")).toContain("Outdated");
+        await page.locator(".breadcrumbs").getByText("ops").click();
+        expect(await textOf(page, ".documents")).toMatch(/Deploying.*Faxing Outdated.*Restoring/s);
+        expect(await violations(page)).toEqual([]);
+      },
+    );
 
     test("a link in a passage opens in the reader, though its target is written elsewhere", async () => {
       const page = await visit("/?q=read+before+you+restore");
@@ -237,29 +240,32 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       expect(policy).toContain("default-src 'none'");
     });
 
-    test("after an edit a quote is found again or said to be gone, and counts follow without a reload", async () => {
-      const page = await visit("/?q=How+many+days+of+holiday+do+employees+get%3F");
-      const address = await page.locator("a.cite").first().getAttribute("href");
-      const file = join(place.docs, "people/leave.md");
-      const edit = async (from, to) => {
-        writeFileSync(file, readFileSync(file, "utf8").replace(from, to));
-        const read = () => server.post("/api/page", { document: "people:leave.md" }, BOB);
-        await eventually(async () => (await (await read()).json()).text).toContain(to);
-      };
-      writeFileSync(join(place.docs, "people/pets.md"), "# Pets\n\nDogs are welcome.\n");
-      await edit("The office", "Welcome.\n\nRead on.\n\nThe office");
-      await eventually(async () => {
-        await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
-        return page.locator(".chip", { hasText: "people" }).innerText();
-      }).toMatch(/people\s*3/);
+    test.runIf(isLong)(
+      "after an edit a quote is found again or said to be gone, and counts follow without a reload",
+      async () => {
+        const page = await visit("/?q=How+many+days+of+holiday+do+employees+get%3F");
+        const address = await page.locator("a.cite").first().getAttribute("href");
+        const file = join(place.docs, "people/leave.md");
+        const edit = async (from, to) => {
+          writeFileSync(file, readFileSync(file, "utf8").replace(from, to));
+          const read = () => server.post("/api/page", { document: "people:leave.md" }, BOB);
+          await eventually(async () => (await (await read()).json()).text).toContain(to);
+        };
+        writeFileSync(join(place.docs, "people/pets.md"), "# Pets\n\nDogs are welcome.\n");
+        await edit("The office", "Welcome.\n\nRead on.\n\nThe office");
+        await eventually(async () => {
+          await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
+          return page.locator(".chip", { hasText: "people" }).innerText();
+        }).toMatch(/people\s*3/);
 
-      await page.goto(`${server.url}/${address}`);
-      expect(await textOf(page, ".cited")).toContain("27 days");
-      await edit("27 days", "25 days");
-      await page.reload();
-      expect(await textOf(page, ".reader .note")).toContain("This page has changed");
-      expect(await page.locator(".cited").count()).toBe(0);
-    });
+        await page.goto(`${server.url}/${address}`);
+        expect(await textOf(page, ".cited")).toContain("27 days");
+        await edit("27 days", "25 days");
+        await page.reload();
+        expect(await textOf(page, ".reader .note")).toContain("This page has changed");
+        expect(await page.locator(".cited").count()).toBe(0);
+      },
+    );
   });
 
   describe("answers and gaps", () => {
