@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { writeFiles } from "../support/files.js";
 import { atEnd, kb, project } from "../support/kb.js";
+import { isLong } from "../support/long.js";
 import { listen } from "../support/loopback.js";
 import { examplesIn, runProgram } from "../support/manual.js";
 
