@@ -56,7 +56,6 @@ test.each(isLong ? FORMS : FORMS.slice(0, 1))(
 
 const FAKE_SERVICE = `import { once } from "node:events";
 import { createServer } from "node:http";
-import { isLong } from "../support/long.js";
 
 export async function startFakeService() {
   const articles = new Map();
