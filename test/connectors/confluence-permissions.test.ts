@@ -5,7 +5,6 @@ import { ANONYMOUS, admits, NOBODY, principalsOf } from "../../src/core/access.j
 import type { Entry } from "../../src/core/document.js";
 import { collect } from "../../src/kit/paginate.js";
 import { type Content, type EditionName, FakeConfluence, type Grant } from "../fakes/confluence.js";
-import { isLong } from "../support/long.js";
 import { connect, signal } from "./contract.js";
 
 const readerOf = (id?: string) => (id ? { name: `${id}@example.com`, groups: [] } : ANONYMOUS);
@@ -57,7 +56,7 @@ function mayRead(fake: FakeConfluence, id: string | undefined, content: Content)
 }
 
 describe.each(["cloud", "data-center"] as const)("Confluence permissions (%s)", (edition) => {
-  test.runIf(isLong)("agree with a plain model over random trees, groups and edits", async () => {
+  test("agree with a plain model over random trees, groups and edits", async () => {
     const USERS = Array.from({ length: 9 }, (_, n) => `u${n}`);
     const GROUPS = ["staff", "Ops", "r/d"];
     const SPACES = ["ENG", "HR"];

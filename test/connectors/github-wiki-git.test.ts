@@ -18,7 +18,6 @@ import { type FakeGitHub, fakeGitHub, GITHUB_TOKEN } from "../fakes/github.js";
 import { listenAsProxy, listenPrivately, plainEnvironment } from "../fakes/github-network.js";
 import { wikiRepository } from "../fakes/github-repository.js";
 import { tempDir, writeFiles } from "../support/files.js";
-import { isLong } from "../support/long.js";
 import { listen } from "../support/loopback.js";
 import { connect, signal } from "./contract.js";
 
@@ -96,7 +95,7 @@ describe("cost", () => {
     expect(github.requests).toEqual(ofLsRemote);
   });
 
-  test.runIf(isLong)("5,000 pages take a handful of processes", async () => {
+  test("5,000 pages take a handful of processes", async () => {
     const pages = Array.from({ length: 4999 }, (_, n) => [`Page-${n}.md`, `Text ${n}.`]);
     github.commit(Object.fromEntries(pages));
     const commands = recordGit();

@@ -17,7 +17,6 @@ import {
   ROOT,
   start,
 } from "../support/kb.js";
-import { isLong } from "../support/long.js";
 
 const place = project({ ...HANDBOOK, "escape.md": "Zebras \x1b]0;owned\x07 graze \x9b2J here." });
 beforeAll(() => {
@@ -40,7 +39,7 @@ test("init, sync and ask take a new user to a cited answer", async () => {
   expect(readFileSync(join(dir, "kb.yaml"), "utf8")).toBe("# mine");
 });
 
-test.runIf(isLong)("the README's question is answered from the project's own docs", async () => {
+test("the README's question is answered from the project's own docs", async () => {
   const [, question] = /^npm .*ask --dir docs "(.+)"$/m.exec(
     readFileSync(join(ROOT, "README.md"), "utf8"),
   )!;
@@ -97,85 +96,79 @@ test("eval scores the owner's questions, and names the misses", async () => {
   });
 });
 
-test.runIf(isLong)(
-  "gaps groups refused questions by meaning, and lists cited pages that nobody edits",
-  async () => {
-    const expired = join(place.store, "questions/2001-01-01.jsonl");
-    writeFiles(place.store, {
-      "questions/2001-01-01.jsonl": '{"at":"2001-01-01","refused":"Old?"}',
-    });
-    const base = await open(place);
-    const questions = [
-      "Where can I park my car?",
-      "Is there a gym?",
-      "where can I park my car",
-      "Is there car parking for staff?",
-    ];
-    for (const question of [
-      ...questions,
-      "How many days of paid holiday?",
-      "What is the canary timeout?",
-    ]) {
-      await base.ask({ question });
-    }
-    expect((await kb(place, "gaps", "--json")).json()).toMatchObject({
-      gaps: [
-        { question: questions[0], count: 3, variants: [questions[3]] },
-        { question: questions[1], count: 1 },
-      ],
-      neglected: [{ document: "docs:people/leave.md", citations: 1 }],
-    });
-    expect(existsSync(expired)).toBe(false);
+test("gaps groups refused questions by meaning, and lists cited pages that nobody edits", async () => {
+  const expired = join(place.store, "questions/2001-01-01.jsonl");
+  writeFiles(place.store, {
+    "questions/2001-01-01.jsonl": '{"at":"2001-01-01","refused":"Old?"}',
+  });
+  const base = await open(place);
+  const questions = [
+    "Where can I park my car?",
+    "Is there a gym?",
+    "where can I park my car",
+    "Is there car parking for staff?",
+  ];
+  for (const question of [
+    ...questions,
+    "How many days of paid holiday?",
+    "What is the canary timeout?",
+  ]) {
+    await base.ask({ question });
+  }
+  expect((await kb(place, "gaps", "--json")).json()).toMatchObject({
+    gaps: [
+      { question: questions[0], count: 3, variants: [questions[3]] },
+      { question: questions[1], count: 1 },
+    ],
+    neglected: [{ document: "docs:people/leave.md", citations: 1 }],
+  });
+  expect(existsSync(expired)).toBe(false);
 
-    const unrecorded = project(HANDBOOK, { questions: { record: false } });
-    await (await openSynced(unrecorded)).ask({ question: "Is there a gym?" });
-    expect(existsSync(join(unrecorded.store, "questions"))).toBe(false);
-  },
-);
+  const unrecorded = project(HANDBOOK, { questions: { record: false } });
+  await (await openSynced(unrecorded)).ask({ question: "Is there a gym?" });
+  expect(existsSync(join(unrecorded.store, "questions"))).toBe(false);
+});
 
-test.runIf(isLong)(
-  "all four kinds of source sync, and one that fails loses nothing and stops no other",
-  async () => {
-    const [wiki, github, notion] = await Promise.all([
-      FakeConfluence.start(),
-      fakeGitHub(),
-      FakeNotion.start(),
-    ]);
-    for (const fake of [wiki, github, notion]) atEnd(() => fake.close());
-    const page = wiki.add({ body: "<p>Otters hold hands.</p>" });
-    github.commit({ "Home.md": "Badgers dig setts." });
-    const note = notion.addPage({ title: "Birds", content: "Herons stand still." });
-    const sources = {
-      docs: { type: "markdown", path: "docs" },
-      wiki: { type: "confluence", ...wiki.options },
-      platform: { type: "github-wiki", ...github.options },
-      notes: { type: "notion", ...notion.options },
-    };
-    const team = project(HANDBOOK, { sources });
-    expect((await kb(team, "doctor")).code).toBe(0);
-    const base = await openSynced(team);
-    const first = async (query) => documents(await base.search({ query }))[0];
-    expect(await first("badgers")).toMatch(/^platform:Home/);
-    expect(await first("herons")).toBe(`notes:${note}`);
+test("all four kinds of source sync, and one that fails loses nothing and stops no other", async () => {
+  const [wiki, github, notion] = await Promise.all([
+    FakeConfluence.start(),
+    fakeGitHub(),
+    FakeNotion.start(),
+  ]);
+  for (const fake of [wiki, github, notion]) atEnd(() => fake.close());
+  const page = wiki.add({ body: "<p>Otters hold hands.</p>" });
+  github.commit({ "Home.md": "Badgers dig setts." });
+  const note = notion.addPage({ title: "Birds", content: "Herons stand still." });
+  const sources = {
+    docs: { type: "markdown", path: "docs" },
+    wiki: { type: "confluence", ...wiki.options },
+    platform: { type: "github-wiki", ...github.options },
+    notes: { type: "notion", ...notion.options },
+  };
+  const team = project(HANDBOOK, { sources });
+  expect((await kb(team, "doctor")).code).toBe(0);
+  const base = await openSynced(team);
+  const first = async (query) => documents(await base.search({ query }))[0];
+  expect(await first("badgers")).toMatch(/^platform:Home/);
+  expect(await first("herons")).toBe(`notes:${note}`);
 
-    wiki.revoked = true;
-    github.commit({ "Home.md": "Moles dig tunnels." });
-    const { code, json, stdout } = await kb(team, "sync", "--json");
-    expect([code, json().sources[1].error, json().sources[2].updated]).toEqual([
-      1,
-      expect.stringContaining("token"),
-      1,
-    ]);
-    expect(await first("otters")).toBe(`wiki:${page}`);
-    const [doctor, status] = [await kb(team, "doctor"), await kb(team, "status")];
-    expect([doctor.code, doctor.stdout]).toEqual([
-      1,
-      expect.stringMatching(/FAIL {2}source wiki: .*token/),
-    ]);
-    expect(status.stdout).toMatch(/wiki \(confluence\): 1 document,.*\n {2}error: /);
-    expect(stdout + doctor.stdout + status.stdout).not.toContain(wiki.options.token);
-  },
-);
+  wiki.revoked = true;
+  github.commit({ "Home.md": "Moles dig tunnels." });
+  const { code, json, stdout } = await kb(team, "sync", "--json");
+  expect([code, json().sources[1].error, json().sources[2].updated]).toEqual([
+    1,
+    expect.stringContaining("token"),
+    1,
+  ]);
+  expect(await first("otters")).toBe(`wiki:${page}`);
+  const [doctor, status] = [await kb(team, "doctor"), await kb(team, "status")];
+  expect([doctor.code, doctor.stdout]).toEqual([
+    1,
+    expect.stringMatching(/FAIL {2}source wiki: .*token/),
+  ]);
+  expect(status.stdout).toMatch(/wiki \(confluence\): 1 document,.*\n {2}error: /);
+  expect(stdout + doctor.stdout + status.stdout).not.toContain(wiki.options.token);
+});
 
 test("a page that cannot be fetched keeps its text, takes its tighter rule, and is tried again", async () => {
   const wiki = await FakeConfluence.start();
@@ -198,23 +191,20 @@ test("a page that cannot be fetched keeps its text, takes its tighter rule, and 
   expect((await read("ada")).text).toContain("Second text.");
 });
 
-test.runIf(isLong)(
-  "sync --watch follows a schedule, outlasts a faulty kb.yaml, and stops cleanly",
-  async () => {
-    const docs = { type: "markdown", path: "docs", watch: false, schedule: "*/2 * * * * *" };
-    const scheduled = project(HANDBOOK, { sources: { docs } });
-    const watch = start(["sync", "--watch"], { cwd: scheduled.dir });
-    await eventually(() => watch.output.stderr).toContain("Synced");
-    const base = await open(scheduled);
-    scheduled.configure({ stor: "a mistake" });
-    await eventually(() => watch.output.stderr).toContain("last good settings");
-    writeFiles(scheduled.docs, { "zoo.md": "Zebras graze here." });
-    await eventually(async () => documents(await base.search({ query: "zebras" }))[0]).toBe(
-      "docs:zoo.md",
-    );
-    expect((await watch.stop("SIGINT")).code).toBe(0);
-    await eventually(async () => (await base.search({ query: "zebras" })).notes.join()).toContain(
-      "overdue",
-    );
-  },
-);
+test("sync --watch follows a schedule, outlasts a faulty kb.yaml, and stops cleanly", async () => {
+  const docs = { type: "markdown", path: "docs", watch: false, schedule: "*/2 * * * * *" };
+  const scheduled = project(HANDBOOK, { sources: { docs } });
+  const watch = start(["sync", "--watch"], { cwd: scheduled.dir });
+  await eventually(() => watch.output.stderr).toContain("Synced");
+  const base = await open(scheduled);
+  scheduled.configure({ stor: "a mistake" });
+  await eventually(() => watch.output.stderr).toContain("last good settings");
+  writeFiles(scheduled.docs, { "zoo.md": "Zebras graze here." });
+  await eventually(async () => documents(await base.search({ query: "zebras" }))[0]).toBe(
+    "docs:zoo.md",
+  );
+  expect((await watch.stop("SIGINT")).code).toBe(0);
+  await eventually(async () => (await base.search({ query: "zebras" })).notes.join()).toContain(
+    "overdue",
+  );
+});

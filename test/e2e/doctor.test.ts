@@ -6,7 +6,6 @@ import { FakeConfluence } from "../fakes/confluence.js";
 import { FakeNotion } from "../fakes/notion.js";
 import { block, property, richText } from "../fakes/notion-content.js";
 import { atEnd, kb, openSynced, project } from "../support/kb.js";
-import { isLong } from "../support/long.js";
 
 let wiki: FakeConfluence;
 let notion: FakeNotion;
@@ -110,17 +109,14 @@ test("synced pages are found by their path, and carry their metadata and links",
   });
 });
 
-test.runIf(isLong)(
-  "doctor runs a real search, and names a damaged store with its remedy",
-  async () => {
-    const healthy = await kb(team, "doctor");
-    expect([healthy.code, healthy.stdout]).toEqual([
-      0,
-      expect.stringMatching(/ok +search: .* finds /),
-    ]);
-    const table = readdirSync(team.store).find((name) => name.startsWith("index_"))!;
-    rmSync(join(team.store, table, "_indices"), { recursive: true });
-    const { code, stdout } = await kb(team, "doctor");
-    expect([code, stdout]).toEqual([1, expect.stringMatching(/FAIL +store: .*damaged.*--rebuild/)]);
-  },
-);
+test("doctor runs a real search, and names a damaged store with its remedy", async () => {
+  const healthy = await kb(team, "doctor");
+  expect([healthy.code, healthy.stdout]).toEqual([
+    0,
+    expect.stringMatching(/ok +search: .* finds /),
+  ]);
+  const table = readdirSync(team.store).find((name) => name.startsWith("index_"))!;
+  rmSync(join(team.store, table, "_indices"), { recursive: true });
+  const { code, stdout } = await kb(team, "doctor");
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/FAIL +store: .*damaged.*--rebuild/)]);
+});

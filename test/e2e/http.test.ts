@@ -20,7 +20,6 @@ import {
   ROOT,
   serveHttp,
 } from "../support/kb.js";
-import { isLong } from "../support/long.js";
 import { listen } from "../support/loopback.js";
 
 const [ADA, BOB] = ["token-of-ada", "token-of-bob"];
@@ -156,51 +155,48 @@ test("an address list believes a forwarded address only from a trusted proxy", a
   expect(await statuses({ trustedProxies: ["127.0.0.1"] })).toEqual([200, 403, 403]);
 });
 
-test.runIf(isLong)(
-  "rate, overload and time are limited, and a stop lets requests end",
-  async () => {
-    const waiting: (() => void)[] = [];
-    const slow = await listen(
-      () => new Promise((resolve) => waiting.push(() => resolve(Response.json({})))),
-    );
-    atEnd(slow.close);
-    place.configure({
-      answer: { url: slow.url, model: "m" },
-      http: { requestsPerMinute: 8, maxWaiting: 2, timeoutSeconds: 6 },
-    });
-    const server = await serveHttp(place, "--read-only");
-    const ask = () =>
-      server.post("/api/tools/ask_knowledge", { question: "How many days of paid holiday?" }, ADA);
+test("rate, overload and time are limited, and a stop lets requests end", async () => {
+  const waiting: (() => void)[] = [];
+  const slow = await listen(
+    () => new Promise((resolve) => waiting.push(() => resolve(Response.json({})))),
+  );
+  atEnd(slow.close);
+  place.configure({
+    answer: { url: slow.url, model: "m" },
+    http: { requestsPerMinute: 8, maxWaiting: 2, timeoutSeconds: 6 },
+  });
+  const server = await serveHttp(place, "--read-only");
+  const ask = () =>
+    server.post("/api/tools/ask_knowledge", { question: "How many days of paid holiday?" }, ADA);
 
-    const statuses = [];
-    for (let n = 0; n < 8; n++) statuses.push((await server.get("/api/status", BOB)).status);
-    const limited = await server.get("/api/status", BOB);
-    expect([...new Set(statuses), limited.status]).toEqual([200, 429]);
-    expect(Number(limited.headers.get("retry-after"))).toBeGreaterThan(0);
+  const statuses = [];
+  for (let n = 0; n < 8; n++) statuses.push((await server.get("/api/status", BOB)).status);
+  const limited = await server.get("/api/status", BOB);
+  expect([...new Set(statuses), limited.status]).toEqual([200, 429]);
+  expect(Number(limited.headers.get("retry-after"))).toBeGreaterThan(0);
 
-    const stuck = [ask(), ask()];
-    await eventually(() => waiting.length).toBe(2);
-    const shed = await ask();
-    expect([shed.status, shed.headers.get("retry-after")]).toEqual([503, "1"]);
-    for (const late of stuck) expect((await (await late).json()).error).toContain("over 6 seconds");
-    for (const release of waiting.splice(0)) release();
-    await eventually(async () => (await server.get("/api/status", ADA)).status).toBe(200);
+  const stuck = [ask(), ask()];
+  await eventually(() => waiting.length).toBe(2);
+  const shed = await ask();
+  expect([shed.status, shed.headers.get("retry-after")]).toEqual([503, "1"]);
+  for (const late of stuck) expect((await (await late).json()).error).toContain("over 6 seconds");
+  for (const release of waiting.splice(0)) release();
+  await eventually(async () => (await server.get("/api/status", ADA)).status).toBe(200);
 
-    const last = ask();
-    await eventually(() => waiting.length).toBe(1);
-    const stopped = server.stop();
-    await eventually(() =>
-      server.get("/healthz").then(
-        () => "open",
-        () => "closed",
-      ),
-    ).toBe("closed");
-    waiting[0]!();
-    expect([(await last).status, (await stopped).code]).toEqual([200, 0]);
-  },
-);
+  const last = ask();
+  await eventually(() => waiting.length).toBe(1);
+  const stopped = server.stop();
+  await eventually(() =>
+    server.get("/healthz").then(
+      () => "open",
+      () => "closed",
+    ),
+  ).toBe("closed");
+  waiting[0]!();
+  expect([(await last).status, (await stopped).code]).toEqual([200, 0]);
+});
 
-test.runIf(isLong)("a call is cancelled when its client goes, or withdraws it", async () => {
+test("a call is cancelled when its client goes, or withdraws it", async () => {
   const waiting: (() => void)[] = [];
   const slow = await listen(
     () => new Promise((resolve) => waiting.push(() => resolve(Response.json({})))),

@@ -1,9 +1,9 @@
-// Run by npm run test:keycloak, since Keycloak is a large download and slow to start.
 import { beforeAll, describe, expect, test } from "vitest";
-import { launchChromium } from "../support/browser.js";
+import { CHROMIUM, launchChromium } from "../support/browser.js";
 import { atEnd, call, eventually, kb, openSynced, project, serveHttp } from "../support/kb.js";
 import { PASSWORD, START_MS, startKeycloak } from "../support/keycloak.js";
 import { freePort, listen } from "../support/loopback.js";
+import { lacks } from "../support/programs.js";
 import {
   beginSignIn,
   clientState,
@@ -13,8 +13,9 @@ import {
 } from "../support/sign-in.js";
 
 const { KEYCLOAK_HOME } = process.env;
+const isUnequipped = lacks("Keycloak", KEYCLOAK_HOME) || lacks("Chromium", CHROMIUM);
 
-describe.skipIf(!KEYCLOAK_HOME)("a real Keycloak", { timeout: 300_000 }, () => {
+describe.skipIf(isUnequipped)("a real Keycloak", { timeout: 300_000 }, () => {
   const files = {
     "open.md": "Open.",
     "board.md": "---\nreaders: [group:board]\n---\n# Merger\n\nWe buy Initech.",

@@ -8,13 +8,12 @@ import { connectorContract } from "../../src/testing/index.js";
 import { tempDir } from "../support/files.js";
 import { HANDBOOK } from "../support/handbook.js";
 import { atEnd, documents, eventually, ROOT } from "../support/kb.js";
-import { isLong } from "../support/long.js";
 import { examplesIn, runProgram } from "../support/manual.js";
 import { connectorOf } from "../support/pages.js";
 
 const { defineConnector, openKnowledgeBase, z } = library;
 
-test.runIf(isLong)("the manual's program answers, and ends by itself", async () => {
+test("the manual's program answers, and ends by itself", async () => {
   const [program] = examplesIn("docs/library.md");
   const files = { "main.mjs": program!, "docs/deploy.md": HANDBOOK["ops/deploy.md"] };
   expect(await runProgram(files, "main.mjs")).toMatchObject({

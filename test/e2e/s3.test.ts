@@ -6,8 +6,8 @@ import { expect, test } from "vitest";
 import { tempDir, writeFiles } from "../support/files.js";
 import { HANDBOOK } from "../support/handbook.js";
 import { eventually, follow, kb, project, serveHttp } from "../support/kb.js";
-import { isLong } from "../support/long.js";
 import { freePort } from "../support/loopback.js";
+import { lacks } from "../support/programs.js";
 
 /** conda-forge has SeaweedFS. KB_WEED names its program, if that is not on the PATH. */
 const WEED = process.env.KB_WEED ?? "weed";
@@ -48,7 +48,7 @@ async function startS3() {
   return { server, endpoint: `http://127.0.0.1:${ports["s3.port"]}` };
 }
 
-test.skipIf(!hasSeaweed || !isLong)(
+test.skipIf(lacks("SeaweedFS", hasSeaweed))(
   "two replicas serve what one writer keeps in S3",
   { timeout: 240_000 },
   async ({ onTestFinished }) => {

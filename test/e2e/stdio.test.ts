@@ -18,7 +18,6 @@ import {
   project,
   start,
 } from "../support/kb.js";
-import { isLong } from "../support/long.js";
 
 const INFO = { name: "test", version: "1" };
 const CLIENTS = {
@@ -151,38 +150,32 @@ describe.each(Object.entries(CLIENTS))("%s", (_, make) => {
   });
 });
 
-test.runIf(isLong)(
-  "an empty index is explained, and another process's sync is seen without a restart",
-  async () => {
-    const empty = project(HANDBOOK);
-    const client = await connect(["--config", empty.config, "--read-only"]);
-    const before = await call(client, "search_knowledge", { query: "holiday" });
-    expect(before).toMatchObject({ passages: [], notes: [expect.stringContaining("run kb sync")] });
-    await kb(empty, "sync");
-    expect(documents(await call(client, "search_knowledge", { query: "holiday" }))[0]).toBe(
-      "docs:people/leave.md",
-    );
-  },
-);
+test("an empty index is explained, and another process's sync is seen without a restart", async () => {
+  const empty = project(HANDBOOK);
+  const client = await connect(["--config", empty.config, "--read-only"]);
+  const before = await call(client, "search_knowledge", { query: "holiday" });
+  expect(before).toMatchObject({ passages: [], notes: [expect.stringContaining("run kb sync")] });
+  await kb(empty, "sync");
+  expect(documents(await call(client, "search_knowledge", { query: "holiday" }))[0]).toBe(
+    "docs:people/leave.md",
+  );
+});
 
-test.runIf(isLong)(
-  "servers on one folder index it by themselves, follow edits, and share the store with a sync",
-  async () => {
-    const dir = tempDir(HANDBOOK);
-    const clients = [await connect(["--dir", dir]), await connect(["--dir", dir])];
-    const text = async (client, query) =>
-      (await call(client, "search_knowledge", { query })).readable;
-    await eventually(() => text(clients[0], "holiday")).toContain("27 days");
-    writeFiles(dir, { "people/leave.md": "# Leave\n\nNow 31 days of holiday." });
-    expect((await kb({ dir }, "sync", "--dir", dir)).code).toBe(0);
-    writeFiles(dir, { "new/zoo.md": "Zebras graze here." });
-    for (const client of clients) {
-      await eventually(() => text(client, "zebras")).toContain("Zebras graze");
-      expect(await text(client, "holiday")).not.toContain("27 days");
-      expect((await call(client, "list_sources")).sources[0].documents).toBe(8);
-    }
-  },
-);
+test("servers on one folder index it by themselves, follow edits, and share the store with a sync", async () => {
+  const dir = tempDir(HANDBOOK);
+  const clients = [await connect(["--dir", dir]), await connect(["--dir", dir])];
+  const text = async (client, query) =>
+    (await call(client, "search_knowledge", { query })).readable;
+  await eventually(() => text(clients[0], "holiday")).toContain("27 days");
+  writeFiles(dir, { "people/leave.md": "# Leave\n\nNow 31 days of holiday." });
+  expect((await kb({ dir }, "sync", "--dir", dir)).code).toBe(0);
+  writeFiles(dir, { "new/zoo.md": "Zebras graze here." });
+  for (const client of clients) {
+    await eventually(() => text(client, "zebras")).toContain("Zebras graze");
+    expect(await text(client, "holiday")).not.toContain("27 days");
+    expect((await call(client, "list_sources")).sources[0].documents).toBe(8);
+  }
+});
 
 test.each(["2024-11-05", "2025-06-18"])(
   "it answers %s with no model, writes only protocol, and ends when its input closes",

@@ -9,7 +9,6 @@ import { fakeGitHub, githubDelivery } from "../fakes/github.js";
 import { FakeNotion, notionDelivery, notionEvent } from "../fakes/notion.js";
 import { writeFiles } from "../support/files.js";
 import { atEnd, eventually, kb, open, openSynced, project, serveHttp } from "../support/kb.js";
-import { isLong } from "../support/long.js";
 import { hasShared, shared } from "../support/shared.js";
 
 const SECRET = "hook-secret";
@@ -125,7 +124,7 @@ test("a payload is only a hint: it deletes nothing, and brings in no other space
   expect(await server.found("vipers walruses", ADA)).toMatch(/^(?!.*Vipers).*Walruses/s);
 });
 
-test.runIf(isLong)("1,000 deliveries for one page cause a handful of fetches", async () => {
+test("1,000 deliveries for one page cause a handful of fetches", async () => {
   wiki.edit(pages.busy, { body: "<p>Seals bark.</p>" });
   wiki.requests.length = 0;
   for (let batch = 0; batch < 20; batch++)
@@ -137,7 +136,7 @@ test.runIf(isLong)("1,000 deliveries for one page cause a handful of fetches", a
   ).toBeLessThan(20);
 });
 
-test.runIf(isLong)("failed work shows in kb status and is retried", async () => {
+test("failed work shows in kb status and is retried", async () => {
   wiki.edit(pages.busy, { body: "<p>Newts swim.</p>" });
   wiki.fail({ match: new RegExp(`/${pages.busy}\\?`), answer: 400, times: 1000 });
   await pageEvent(pages.busy);
@@ -149,7 +148,7 @@ test.runIf(isLong)("failed work shows in kb status and is retried", async () => 
   await settled();
 });
 
-test.runIf(isLong)("a long whole sync does not hold up a webhook, nor undo it", async () => {
+test("a long whole sync does not hold up a webhook, nor undo it", async () => {
   let release;
   const held = wiki.add();
   const hold = async () => {
@@ -185,7 +184,7 @@ test.skipIf(!hasShared)("the services' real bodies are all accepted", async () =
   await settled();
 });
 
-test.runIf(isLong)("a crash after the answer loses nothing", async () => {
+test("a crash after the answer loses nothing", async () => {
   const store = new Store(await loadConfig({ config: place.config }));
   let writer;
   await eventually(async () => (writer = await Writer.tryOpen(store, () => {}))).toBeInstanceOf(

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { converted, FILE_URL, markdownOf } from "../support/convert.js";
-import { isLong } from "../support/long.js";
 import { docx, pptx, shape, xlsx } from "../support/office.js";
 
 describe("Word", () => {
@@ -81,7 +80,7 @@ describe("Word", () => {
     expect(await read("<w:p><m:oMath/></w:p>")).toBe("[equation]");
   });
 
-  test.runIf(isLong)("loses no row of a table that is too long for one batch", async () => {
+  test("loses no row of a table that is too long for one batch", async () => {
     const rows = Array.from({ length: 2000 }, (_, index) => row([`r${index}`, "x"]));
     const lines = (await read(`<w:tbl>${row(["Item", "Mark"])}${rows.join("")}</w:tbl>`)).split(
       "\n",

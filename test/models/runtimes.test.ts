@@ -10,6 +10,7 @@ import { profileOf } from "../../src/models/profile.js";
 import { findTransformers } from "../../src/models/runtime/transformers.js";
 import { tempDir } from "../support/files.js";
 import { project, start } from "../support/kb.js";
+import { lacks } from "../support/programs.js";
 import { tinyModel } from "../support/tiny-model.js";
 
 const POOLING = "1_Pooling/config.json";
@@ -78,36 +79,39 @@ test("the peer dependency admits the version of Transformers.js that LanceDB bri
   expect(read("package.json").peerDependencies[name].split(" || ")).toContain(brought);
 });
 
-describe.skipIf(!findTransformers())("with Transformers.js on NODE_PATH", () => {
-  test("a newer model with a data file runs", async () => {
-    expect(await pooledId(tinyModel({ irVersion: 10 }), { pooling: "cls" })).toBeCloseTo(FIRST);
-  });
+describe.skipIf(lacks("Transformers.js", findTransformers()))(
+  "with Transformers.js on NODE_PATH",
+  () => {
+    test("a newer model with a data file runs", async () => {
+      expect(await pooledId(tinyModel({ irVersion: 10 }), { pooling: "cls" })).toBeCloseTo(FIRST);
+    });
 
-  test("both runtimes give the same vectors for the default model", async () => {
-    const texts = [
-      "How do I roll back a release?",
-      "ERR_CONN_42 à Zürich",
-      "Long text. ".repeat(200),
-    ];
-    const model = await fetchModel(DEFAULT_EMBEDDER, SILENT);
-    const vectorsOn = async (runtime) => {
-      const processes = new ModelProcesses(runtime, 1, false);
-      const reply = await processes.send({
-        kind: "embed",
-        model,
-        texts,
-        maxTokens: 256,
-        pooling: "mean",
-      });
-      processes.close();
-      if (reply.fault) throw new Error(reply.error);
-      return reply.results as Float32Array[];
-    };
-    const [ours, theirs] = await Promise.all(["built-in", "transformers.js"].map(vectorsOn));
-    const cosines = ours!.map((vector, n) =>
-      vector.reduce((sum, x, at) => sum + x * theirs![n]![at]!, 0),
-    );
-    expect(cosines).toHaveLength(texts.length);
-    expect(Math.min(...cosines)).toBeGreaterThan(0.999);
-  });
-});
+    test("both runtimes give the same vectors for the default model", async () => {
+      const texts = [
+        "How do I roll back a release?",
+        "ERR_CONN_42 à Zürich",
+        "Long text. ".repeat(200),
+      ];
+      const model = await fetchModel(DEFAULT_EMBEDDER, SILENT);
+      const vectorsOn = async (runtime) => {
+        const processes = new ModelProcesses(runtime, 1, false);
+        const reply = await processes.send({
+          kind: "embed",
+          model,
+          texts,
+          maxTokens: 256,
+          pooling: "mean",
+        });
+        processes.close();
+        if (reply.fault) throw new Error(reply.error);
+        return reply.results as Float32Array[];
+      };
+      const [ours, theirs] = await Promise.all(["built-in", "transformers.js"].map(vectorsOn));
+      const cosines = ours!.map((vector, n) =>
+        vector.reduce((sum, x, at) => sum + x * theirs![n]![at]!, 0),
+      );
+      expect(cosines).toHaveLength(texts.length);
+      expect(Math.min(...cosines)).toBeGreaterThan(0.999);
+    });
+  },
+);

@@ -6,7 +6,6 @@ import { Searcher } from "../../src/service/searcher.js";
 import { FakeConfluence } from "../fakes/confluence.js";
 import { manyPages } from "../support/handbook.js";
 import { atEnd, documents, kb, open, openSynced, project } from "../support/kb.js";
-import { isLong } from "../support/long.js";
 import { openPages } from "../support/pages.js";
 
 const only = (readers, text) => `---\nreaders: [${readers}]\n---\n${text}\n`;
@@ -84,7 +83,7 @@ test("kb access explains each level", async () => {
 
 const EDITIONS = ["cloud", "data-center"] as const;
 
-describe.each(isLong ? EDITIONS : EDITIONS.slice(0, 1))("Confluence %s", (edition) => {
+describe.each(EDITIONS)("Confluence %s", (edition) => {
   test("what people see equals a plain model of the rule, through random changes", async () => {
     const draws = fc.sample(fc.noBias(fc.nat()), { seed: edition.length, numRuns: 20_000 });
     const below = (limit: number) => draws.pop()! % limit;

@@ -1,7 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
 import { HANDBOOK, manyPages } from "../support/handbook.js";
 import { documents, openSynced, project } from "../support/kb.js";
-import { isLong } from "../support/long.js";
 
 const FOOTER =
   "Questions about this page go to the knowledge team, which answers within two working days.";
@@ -126,23 +125,17 @@ test("notes say when a multilingual model would do better", async () => {
   expect((await base.search({ query: "发票" })).notes.join()).toContain("multilingual");
 });
 
-test.runIf(isLong)(
-  "with a multilingual model, a Chinese question finds an English page",
-  {
-    timeout: 240_000,
-  },
-  async () => {
-    const embedding = { model: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2" };
-    const mixed = await openSynced(project(HANDBOOK, { embedding }));
-    const result = await mixed.ask({ question: "员工每年有多少天带薪假期？" });
-    expect(documents(result)[0]).toBe("docs:people/leave.md");
-    expect(result).toMatchObject({
-      status: "answered",
-      answer: expect.stringContaining("27 days"),
-      notes: [],
-    });
-    expect(documents(await mixed.search({ query: "住宿费的上限是多少" }))[0]).toBe(
-      "docs:zh/报销.md",
-    );
-  },
-);
+test("with a multilingual model, a Chinese question finds an English page", {
+  timeout: 240_000,
+}, async () => {
+  const embedding = { model: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2" };
+  const mixed = await openSynced(project(HANDBOOK, { embedding }));
+  const result = await mixed.ask({ question: "员工每年有多少天带薪假期？" });
+  expect(documents(result)[0]).toBe("docs:people/leave.md");
+  expect(result).toMatchObject({
+    status: "answered",
+    answer: expect.stringContaining("27 days"),
+    notes: [],
+  });
+  expect(documents(await mixed.search({ query: "住宿费的上限是多少" }))[0]).toBe("docs:zh/报销.md");
+});

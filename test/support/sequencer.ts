@@ -1,7 +1,7 @@
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** Vitest starts with the largest files. These are slow for their size, and would end the run alone. */
-const SLOW = ["search/handbook", "e2e/cli", "search/access", "e2e/s3"];
+const SLOW = ["search/handbook", "e2e/keycloak", "e2e/cli", "search/access", "e2e/s3"];
 
 export class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {

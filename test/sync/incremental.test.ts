@@ -9,7 +9,6 @@ import { FakeConfluence } from "../fakes/confluence.js";
 import { tempDir, writeFiles } from "../support/files.js";
 import { HANDBOOK, manyPages } from "../support/handbook.js";
 import { atEnd, documents, emptyHub, kb, open, openSynced, project, start } from "../support/kb.js";
-import { isLong } from "../support/long.js";
 import { contentOf } from "../support/rows.js";
 
 const syncOnce = async (base, options = {}) => (await base.sync(options)).sources[0];
@@ -121,38 +120,35 @@ test("credentials are masked with their lines kept, and the report names the pag
   expect(readFileSync(join(place.docs, "keys.md"), "utf8")).toContain(key);
 });
 
-test.runIf(isLong)(
-  "searches use the old index while a changed model is indexed, and it stays fresh",
-  async () => {
-    const place = project(manyPages(150));
-    const reader = await openSynced(place);
-    const manifest = async () =>
-      (await new Store(await loadConfig({ config: place.config })).state()).manifest!;
-    const old = (await manifest()).active;
+test("searches use the old index while a changed model is indexed, and it stays fresh", async () => {
+  const place = project(manyPages(150));
+  const reader = await openSynced(place);
+  const manifest = async () =>
+    (await new Store(await loadConfig({ config: place.config })).state()).manifest!;
+  const old = (await manifest()).active;
 
-    const embedding = { model: findModel(DEFAULT_EMBEDDER)!.folder, passagePrefix: "passage: " };
-    place.configure({ embedding });
-    rmSync(join(place.docs, "page-3.md"));
-    const writer = await open(place);
-    const stop = new AbortController();
-    const onProgress = ({ unit }) => unit === "passages" && stop.abort();
-    await expect(writer.sync({ signal: stop.signal, onProgress })).rejects.toThrow();
-    expect(await manifest()).toMatchObject({ active: old, next: { recipe: { embedding } } });
-    const meanwhile = await reader.search({ query: "Where is widget 9?" });
-    expect(documents(meanwhile)[0]).toBe("docs:page-9.md");
-    expect(meanwhile.notes.join()).toContain("being rebuilt");
+  const embedding = { model: findModel(DEFAULT_EMBEDDER)!.folder, passagePrefix: "passage: " };
+  place.configure({ embedding });
+  rmSync(join(place.docs, "page-3.md"));
+  const writer = await open(place);
+  const stop = new AbortController();
+  const onProgress = ({ unit }) => unit === "passages" && stop.abort();
+  await expect(writer.sync({ signal: stop.signal, onProgress })).rejects.toThrow();
+  expect(await manifest()).toMatchObject({ active: old, next: { recipe: { embedding } } });
+  const meanwhile = await reader.search({ query: "Where is widget 9?" });
+  expect(documents(meanwhile)[0]).toBe("docs:page-9.md");
+  expect(meanwhile.notes.join()).toContain("being rebuilt");
 
-    expect((await syncOnce(writer)).embedded).toBeLessThan(149);
-    expect((await manifest()).next).toBeUndefined();
-    expect(await reader.search({ query: "Where is widget 9?" })).toMatchObject({ notes: [] });
-    const fresh = project(
-      {},
-      { embedding, sources: { docs: { type: "markdown", path: place.docs, readers: "everyone" } } },
-    );
-    await openSynced(fresh);
-    expect(await contentOf(place)).toEqual(await contentOf(fresh));
-  },
-);
+  expect((await syncOnce(writer)).embedded).toBeLessThan(149);
+  expect((await manifest()).next).toBeUndefined();
+  expect(await reader.search({ query: "Where is widget 9?" })).toMatchObject({ notes: [] });
+  const fresh = project(
+    {},
+    { embedding, sources: { docs: { type: "markdown", path: place.docs, readers: "everyone" } } },
+  );
+  await openSynced(fresh);
+  expect(await contentOf(place)).toEqual(await contentOf(fresh));
+});
 
 test("a store of a later format is refused, untouched", async () => {
   const place = project(HANDBOOK);

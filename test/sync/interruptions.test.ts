@@ -17,12 +17,11 @@ import {
   project,
   start,
 } from "../support/kb.js";
-import { isLong } from "../support/long.js";
 
 const long = (n) =>
   `Widget ${n} is kept on a shelf. ${"It is dusted and counted every week. ".repeat(15)}`;
 
-test.runIf(isLong).each<NodeJS.Signals>(["SIGINT", "SIGKILL"])(
+test.each<NodeJS.Signals>(["SIGINT", "SIGKILL"])(
   "after %s the text is searchable and the next sync goes on",
   async (signal) => {
     const place = project(manyPages(150, long));
@@ -56,30 +55,23 @@ test("a second sync says who holds the lock, and waits", async () => {
   expect((await second.ended).json().sources[0].added).toBe(7);
 });
 
-test.runIf(isLong)(
-  "a write that the disk refuses is a clear error, and leaves the index usable",
-  async () => {
-    const place = project(HANDBOOK);
-    const base = await openSynced(place);
-    writeFiles(place.docs, manyPages(40, long));
-    // A limit on file size fails a write part-way, as a full disk does, and needs no privilege.
-    const script = `ulimit -f 30; exec "$@"`;
-    const node = [
-      process.execPath,
-      "--import",
-      "data:text/javascript,process.on('SIGXFSZ',()=>{})",
-    ];
-    const limited = spawn("sh", ["-c", script, "sh", ...node, KB, "sync"], {
-      cwd: place.dir,
-      env: ENV,
-    });
-    const { code, stdout, stderr } = await follow(limited).ended;
-    expect(code).toBe(1);
-    expect(stdout + stderr).toMatch(/Cannot write to the store.*disk has room/);
-    expect(documents(await base.search({ query: "holiday" }))[0]).toBe("docs:people/leave.md");
-    expect((await base.sync()).sources[0]).toMatchObject({ added: 40, unchanged: 7 });
-  },
-);
+test("a write that the disk refuses is a clear error, and leaves the index usable", async () => {
+  const place = project(HANDBOOK);
+  const base = await openSynced(place);
+  writeFiles(place.docs, manyPages(40, long));
+  // A limit on file size fails a write part-way, as a full disk does, and needs no privilege.
+  const script = `ulimit -f 30; exec "$@"`;
+  const node = [process.execPath, "--import", "data:text/javascript,process.on('SIGXFSZ',()=>{})"];
+  const limited = spawn("sh", ["-c", script, "sh", ...node, KB, "sync"], {
+    cwd: place.dir,
+    env: ENV,
+  });
+  const { code, stdout, stderr } = await follow(limited).ended;
+  expect(code).toBe(1);
+  expect(stdout + stderr).toMatch(/Cannot write to the store.*disk has room/);
+  expect(documents(await base.search({ query: "holiday" }))[0]).toBe("docs:people/leave.md");
+  expect((await base.sync()).sources[0]).toMatchObject({ added: 40, unchanged: 7 });
+});
 
 test("a store that cannot be made is a clear error", async () => {
   const { code, stderr } = await kb(project(HANDBOOK, { store: "kb.yaml/store" }), "sync");

@@ -8,7 +8,6 @@ import { Store } from "../../src/store/store.js";
 import { ROWS_FOR_RULE_INDEX } from "../../src/store/upkeep.js";
 import { skippedDocument } from "../../src/sync/indexed-document.js";
 import { tempDir } from "../support/files.js";
-import { isLong } from "../support/long.js";
 
 const GROUPS = ["group:a", "group:b", "group:c"];
 const PASSAGES = 199;
@@ -34,51 +33,44 @@ async function emptyIndex() {
   return { index, latest: async () => (await store.openTable(index.name))! };
 }
 
-test.runIf(isLong)(
-  "a large store indexes its rules, and the index follows every change",
-  async () => {
-    const { index, latest } = await emptyIndex();
-    const pages = ROWS_FOR_RULE_INDEX / (PASSAGES + 1);
-    const readers = new Map(Array.from({ length: pages }, (_, page) => [page, GROUPS[page % 3]]));
-    await index.replace([...readers].map(([page, group]) => documentOf(page, group)));
-    await index.tidy("finished");
-    expect(await (await latest()).indexStats("rule_idx")).toMatchObject({ numUnindexedRows: 0 });
+test("a large store indexes its rules, and the index follows every change", async () => {
+  const { index, latest } = await emptyIndex();
+  const pages = ROWS_FOR_RULE_INDEX / (PASSAGES + 1);
+  const readers = new Map(Array.from({ length: pages }, (_, page) => [page, GROUPS[page % 3]]));
+  await index.replace([...readers].map(([page, group]) => documentOf(page, group)));
+  await index.tidy("finished");
+  expect(await (await latest()).indexStats("rule_idx")).toMatchObject({ numUnindexedRows: 0 });
 
-    const step = fc.tuple(
-      fc.constantFrom("relabel", "replace", "remove", "embed", "tidy"),
-      fc.nat(pages - 1),
-      fc.constantFrom(...GROUPS),
-    );
-    for (const [change, page, group] of fc.sample(step, { seed: 4, numRuns: 30 })) {
-      if (change === "relabel" && readers.has(page)) {
-        await index.relabel(new Map([[`docs:${page}`, entryOf(page, group)]]));
-        readers.set(page, group);
-      } else if (change === "replace") {
-        await index.replace([documentOf(page, group)]);
-        readers.set(page, group);
-      } else if (change === "remove") {
-        await index.remove([`docs:${page}`]);
-        readers.delete(page);
-      } else if (change === "embed") {
-        const pending = await index.pending(100);
-        await index.setVectors(
-          new Map(pending.map(({ key }) => [key, new Float32Array(8).fill(1)])),
-        );
-      } else await index.tidy("finished");
+  const step = fc.tuple(
+    fc.constantFrom("relabel", "replace", "remove", "embed", "tidy"),
+    fc.nat(pages - 1),
+    fc.constantFrom(...GROUPS),
+  );
+  for (const [change, page, group] of fc.sample(step, { seed: 4, numRuns: 30 })) {
+    if (change === "relabel" && readers.has(page)) {
+      await index.relabel(new Map([[`docs:${page}`, entryOf(page, group)]]));
+      readers.set(page, group);
+    } else if (change === "replace") {
+      await index.replace([documentOf(page, group)]);
+      readers.set(page, group);
+    } else if (change === "remove") {
+      await index.remove([`docs:${page}`]);
+      readers.delete(page);
+    } else if (change === "embed") {
+      const pending = await index.pending(100);
+      await index.setVectors(new Map(pending.map(({ key }) => [key, new Float32Array(8).fill(1)])));
+    } else await index.tidy("finished");
 
-      const snapshot = new Snapshot(await latest(), 0, recipe);
-      for (const reader of GROUPS) {
-        const scope = await snapshot.scope(({ access }) => access[0]![0] === reader);
-        const own = [...readers]
-          .flatMap(([id, one]) => (one === reader ? `docs:${id}` : []))
-          .sort();
-        expect([...(await scope.matchDocuments(["page"], pages)).keys()].sort()).toEqual(own);
-        expect(await scope.matchPassages(["first"], pages)).toHaveLength(own.length);
-        expect(await scope.countPassages()).toBe(own.length * PASSAGES);
-      }
+    const snapshot = new Snapshot(await latest(), 0, recipe);
+    for (const reader of GROUPS) {
+      const scope = await snapshot.scope(({ access }) => access[0]![0] === reader);
+      const own = [...readers].flatMap(([id, one]) => (one === reader ? `docs:${id}` : [])).sort();
+      expect([...(await scope.matchDocuments(["page"], pages)).keys()].sort()).toEqual(own);
+      expect(await scope.matchPassages(["first"], pages)).toHaveLength(own.length);
+      expect(await scope.countPassages()).toBe(own.length * PASSAGES);
     }
-  },
-);
+  }
+});
 
 test("a forbidden row that a filter lets through is not given out", async () => {
   const { index, latest } = await emptyIndex();

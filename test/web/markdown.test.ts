@@ -6,8 +6,8 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { plainText } from "../../src/text/plain-text.js";
 import { findQuote, fingerprint } from "../../web/markdown/fingerprint.js";
 import { CHROMIUM, launchChromium } from "../support/browser.js";
-import { isLong } from "../support/long.js";
 import { listen } from "../support/loopback.js";
+import { lacks } from "../support/programs.js";
 import { hasShared, shared } from "../support/shared.js";
 
 /** Of each shared set. KB_PAGES=10000 reads them all. */
@@ -24,7 +24,7 @@ test("a quote is found again wherever an edit moves it, and not once it is chang
   fc.assert(property, { seed: 16 });
 });
 
-describe.skipIf(!CHROMIUM)("Markdown, as Chromium draws it", () => {
+describe.skipIf(lacks("Chromium", CHROMIUM))("Markdown, as Chromium draws it", () => {
   let browser;
   let site;
   let page;
@@ -122,7 +122,7 @@ describe.skipIf(!CHROMIUM)("Markdown, as Chromium draws it", () => {
   });
 
   /** The index's own text is the measure: the reader shares only its rule on what is hidden. */
-  test.runIf(isLong && hasShared)(
+  test.skipIf(!hasShared)(
     "every visible word of the shared sets' pages is in the reader",
     async () => {
       // Laying the pages out would take most of the time.

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { SHAPES, startIdentityProvider } from "../fakes/identity-provider.js";
 import { CHROMIUM, FIREFOX, launchChromium, launchFirefox } from "../support/browser.js";
 import { atEnd, eventually } from "../support/kb.js";
-import { isLong } from "../support/long.js";
+import { lacks } from "../support/programs.js";
 import {
   BOB,
   EVE,
@@ -41,7 +41,7 @@ test("the page's routes refuse forbidden pages, bad input and those who are not 
   expect((await server.get("/api/session")).status).toBe(401);
 });
 
-test.runIf(isLong && FIREFOX)(
+test.skipIf(lacks("Firefox", FIREFOX))(
   "in Firefox: sign in, ask, read, follow a link, go back and sign out",
   async () => {
     const browser = await launchFirefox();
@@ -64,7 +64,7 @@ test.runIf(isLong && FIREFOX)(
   },
 );
 
-describe.skipIf(!CHROMIUM)("in Chromium", () => {
+describe.skipIf(lacks("Chromium", CHROMIUM))("in Chromium", () => {
   let browser;
   beforeAll(async () => {
     browser = await launchChromium();
@@ -161,33 +161,30 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       expect(copied).toBe(":\n".repeat(2100) + SCRIPT_LINE);
     });
 
-    test.runIf(isLong)(
-      "suggestions, links, the outline, backlinks and the tree lead from page to page",
-      async () => {
-        const page = await visit("/");
-        await page.locator("#question").fill("restor");
-        await page.getByRole("option", { name: "Restoring" }).waitFor();
-        expect(await violations(page)).toEqual([]);
-        await page.keyboard.press("ArrowDown");
-        await page.keyboard.press("Enter");
-        expect(await textOf(page, ".reader header")).toMatch(
-          /docs.*ops.*Restoring.*Edited.*Owner: Platform team/s,
-        );
-        await page.locator(".tree [aria-current]").waitFor();
-        expect(await violations(page)).toEqual([]);
+    test("suggestions, links, the outline, backlinks and the tree lead from page to page", async () => {
+      const page = await visit("/");
+      await page.locator("#question").fill("restor");
+      await page.getByRole("option", { name: "Restoring" }).waitFor();
+      expect(await violations(page)).toEqual([]);
+      await page.keyboard.press("ArrowDown");
+      await page.keyboard.press("Enter");
+      expect(await textOf(page, ".reader header")).toMatch(
+        /docs.*ops.*Restoring.*Edited.*Owner: Platform team/s,
+      );
+      await page.locator(".tree [aria-current]").waitFor();
+      expect(await violations(page)).toEqual([]);
 
-        await page.locator(".outline").getByText("Limits").click();
-        await expectOnScreen(page.locator("h2:focus", { hasText: "Limits" }));
-        await link(page, "how to roll back").click();
-        await expectOnScreen(page.locator("h2:focus", { hasText: "Rolling back" }));
-        expect(await page.locator(".backlinks a").allInnerTexts()).toEqual(["Restoring"]);
-        await page.locator(".tree").getByText("Faxing").click();
-        expect(await textOf(page, ".reader .note")).toContain("Outdated");
-        await page.locator(".breadcrumbs").getByText("ops").click();
-        expect(await textOf(page, ".documents")).toMatch(/Deploying.*Faxing Outdated.*Restoring/s);
-        expect(await violations(page)).toEqual([]);
-      },
-    );
+      await page.locator(".outline").getByText("Limits").click();
+      await expectOnScreen(page.locator("h2:focus", { hasText: "Limits" }));
+      await link(page, "how to roll back").click();
+      await expectOnScreen(page.locator("h2:focus", { hasText: "Rolling back" }));
+      expect(await page.locator(".backlinks a").allInnerTexts()).toEqual(["Restoring"]);
+      await page.locator(".tree").getByText("Faxing").click();
+      expect(await textOf(page, ".reader .note")).toContain("Outdated");
+      await page.locator(".breadcrumbs").getByText("ops").click();
+      expect(await textOf(page, ".documents")).toMatch(/Deploying.*Faxing Outdated.*Restoring/s);
+      expect(await violations(page)).toEqual([]);
+    });
 
     test("a link in a passage opens in the reader, though its target is written elsewhere", async () => {
       const page = await visit("/?q=read+before+you+restore");
@@ -240,32 +237,29 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       expect(policy).toContain("default-src 'none'");
     });
 
-    test.runIf(isLong)(
-      "after an edit a quote is found again or said to be gone, and counts follow without a reload",
-      async () => {
-        const page = await visit("/?q=How+many+days+of+holiday+do+employees+get%3F");
-        const address = await page.locator("a.cite").first().getAttribute("href");
-        const file = join(place.docs, "people/leave.md");
-        const edit = async (from, to) => {
-          writeFileSync(file, readFileSync(file, "utf8").replace(from, to));
-          const read = () => server.post("/api/page", { document: "people:leave.md" }, BOB);
-          await eventually(async () => (await (await read()).json()).text).toContain(to);
-        };
-        writeFileSync(join(place.docs, "people/pets.md"), "# Pets\n\nDogs are welcome.\n");
-        await edit("The office", "Welcome.\n\nRead on.\n\nThe office");
-        await eventually(async () => {
-          await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
-          return page.locator(".chip", { hasText: "people" }).innerText();
-        }).toMatch(/people\s*3/);
+    test("after an edit a quote is found again or said to be gone, and counts follow without a reload", async () => {
+      const page = await visit("/?q=How+many+days+of+holiday+do+employees+get%3F");
+      const address = await page.locator("a.cite").first().getAttribute("href");
+      const file = join(place.docs, "people/leave.md");
+      const edit = async (from, to) => {
+        writeFileSync(file, readFileSync(file, "utf8").replace(from, to));
+        const read = () => server.post("/api/page", { document: "people:leave.md" }, BOB);
+        await eventually(async () => (await (await read()).json()).text).toContain(to);
+      };
+      writeFileSync(join(place.docs, "people/pets.md"), "# Pets\n\nDogs are welcome.\n");
+      await edit("The office", "Welcome.\n\nRead on.\n\nThe office");
+      await eventually(async () => {
+        await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
+        return page.locator(".chip", { hasText: "people" }).innerText();
+      }).toMatch(/people\s*3/);
 
-        await page.goto(`${server.url}/${address}`);
-        expect(await textOf(page, ".cited")).toContain("27 days");
-        await edit("27 days", "25 days");
-        await page.reload();
-        expect(await textOf(page, ".reader .note")).toContain("This page has changed");
-        expect(await page.locator(".cited").count()).toBe(0);
-      },
-    );
+      await page.goto(`${server.url}/${address}`);
+      expect(await textOf(page, ".cited")).toContain("27 days");
+      await edit("27 days", "25 days");
+      await page.reload();
+      expect(await textOf(page, ".reader .note")).toContain("This page has changed");
+      expect(await page.locator(".cited").count()).toBe(0);
+    });
   });
 
   describe("answers and gaps", () => {
@@ -293,35 +287,32 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       expect(await violations(page)).toEqual([]);
     });
 
-    test.runIf(isLong)(
-      "an operator sees a reloaded question once, and wrong answers, and can dismiss them",
-      async () => {
-        const bob = await visit("/?q=Is+there+a+gym%3F");
-        await bob.locator(".answer").waitFor();
-        await bob.reload();
-        await bob.locator(".answer").waitFor();
-        await ask(bob, "When are llamas shorn?");
-        await bob.getByRole("button", { name: "This is wrong" }).click();
-        await bob.getByText("Thank you").waitFor();
+    test("an operator sees a reloaded question once, and wrong answers, and can dismiss them", async () => {
+      const bob = await visit("/?q=Is+there+a+gym%3F");
+      await bob.locator(".answer").waitFor();
+      await bob.reload();
+      await bob.locator(".answer").waitFor();
+      await ask(bob, "When are llamas shorn?");
+      await bob.getByRole("button", { name: "This is wrong" }).click();
+      await bob.getByText("Thank you").waitFor();
 
-        const page = await visitAsOperator("/?view=status");
-        const gap = page.locator(".ranking li", { hasText: "Is there a gym?" });
-        expect(await gap.innerText()).toMatch(/Asked 1 time, last (just now|\d+ minutes? ago)/);
-        const status = await page.locator("main").textContent();
-        expect(status).toMatch(/empty\.md.*1 document(?!s).*marked as wrong.*llamas shorn.*Diary/s);
-        expect(status).toContain("Syncs at 03:00 AM");
-        expect(status).not.toMatch(/\* \*|\dT\d\d:/);
-        expect(await violations(page)).toEqual([]);
-        await gap.getByRole("button").click();
-        await gap.waitFor({ state: "detached" });
+      const page = await visitAsOperator("/?view=status");
+      const gap = page.locator(".ranking li", { hasText: "Is there a gym?" });
+      expect(await gap.innerText()).toMatch(/Asked 1 time, last (just now|\d+ minutes? ago)/);
+      const status = await page.locator("main").textContent();
+      expect(status).toMatch(/empty\.md.*1 document(?!s).*marked as wrong.*llamas shorn.*Diary/s);
+      expect(status).toContain("Syncs at 03:00 AM");
+      expect(status).not.toMatch(/\* \*|\dT\d\d:/);
+      expect(await violations(page)).toEqual([]);
+      await gap.getByRole("button").click();
+      await gap.waitFor({ state: "detached" });
 
-        await link(page, "Search").click();
-        await page.locator(".chip").first().waitFor();
-        expect(await textOf(page, ".filters")).not.toContain("board");
-        await link(page, "Connect").click();
-        expect(await textOf(page, "pre")).not.toContain("Authorization");
-      },
-    );
+      await link(page, "Search").click();
+      await page.locator(".chip").first().waitFor();
+      expect(await textOf(page, ".filters")).not.toContain("board");
+      await link(page, "Connect").click();
+      expect(await textOf(page, "pre")).not.toContain("Authorization");
+    });
 
     test("a reader sees who they are, no forbidden page or operator's details, and a header to connect with", async () => {
       const page = await visit("/?document=board:plans.md");
