@@ -1,5 +1,5 @@
 // How fast a sync is, each figure beside its floor. docs/benchmarks.md has the method.
-import { readFileSync, rmSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { loadConfig } from "../src/config/config.js";
@@ -147,4 +147,37 @@ async function confluence() {
   printTable(rows);
 }
 
-await runParts({ first, unchanged, confluence, memory }, ["first", "unchanged", "confluence"]);
+/** A first sync of 800 folders with a page each, under one rule and under a rule for each. */
+async function rules() {
+  const folders = Array.from({ length: 800 }, (_, n) => `team-${n}`);
+  const docs = join(scratch(), "teams");
+  for (const [n, folder] of folders.entries()) {
+    mkdirSync(join(docs, folder), { recursive: true });
+    writeFileSync(join(docs, folder, "plan.md"), `# Plan\n\nThe budget is ${n} thousand.\n`);
+  }
+  const rows = [];
+  for (const keys of [folders.slice(0, 1), folders, folders.map((one) => `**/${one}/*.md`)]) {
+    const readers = Object.fromEntries(keys.map((key, n) => [key, [`group:team-${n}`]]));
+    const source = { type: "markdown", path: docs, readers: "everyone", folders: readers };
+    const path = writeConfig("scratch", { sources: { docs: source } });
+    const { searchable, whole } = await firstSync(path);
+    const unchanged = await timed(() => runKb(path, "sync"));
+    rows.push({ Rules: `${keys.length} like ${keys[0]}`, searchable, whole, unchanged });
+  }
+  const [one] = rows as [(typeof rows)[number]];
+  printTable(
+    rows.map(({ Rules, searchable, whole, unchanged }) => ({
+      Rules,
+      "First sync, s": whole.toFixed(1),
+      "Against one rule": (whole / one.whole).toFixed(2),
+      "Until searchable": (searchable / one.searchable).toFixed(2),
+      "Unchanged sync": (unchanged / one.unchanged).toFixed(2),
+    })),
+  );
+}
+
+await runParts({ first, unchanged, confluence, memory, rules }, [
+  "first",
+  "unchanged",
+  "confluence",
+]);

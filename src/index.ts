@@ -10,6 +10,8 @@ export {
   defineConnector,
   type FolderRule,
   type Hint,
+  type Place,
+  type Presence,
 } from "./core/connector.js";
 export type { Anchor, Document, Entry, Properties } from "./core/document.js";
 export {

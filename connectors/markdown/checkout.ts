@@ -38,6 +38,16 @@ export class Checkout {
     return changeOf ?? (() => undefined);
   }
 
+  /** Whether git once had files in these folders, and has been told that they are all deleted. */
+  async hasDeleted(root: string, folders: string[], signal: AbortSignal): Promise<boolean> {
+    const pathspec = ["--", ...folders.map((folder) => `:(literal)${folder}`)];
+    const isDeleted = await this.#ifCheckout(root, signal, async (call) => {
+      if ((await git(["ls-files", ...pathspec], call)).length > 0) return false;
+      return (await git(["rev-list", "-1", "--all", ...pathspec], call)).length > 0;
+    });
+    return isDeleted ?? false;
+  }
+
   /** Only warns. */
   async inspect(root: string, signal: AbortSignal): Promise<void> {
     await this.#ifCheckout(root, signal, (call) => this.#state(root, ".", call));

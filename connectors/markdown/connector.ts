@@ -1,18 +1,24 @@
 import { resolve } from "node:path";
 import { type Access, NOBODY } from "../../src/core/access.js";
-import type { Connector, ConnectorContext, FolderRule, Hint } from "../../src/core/connector.js";
+import type {
+  Connector,
+  ConnectorContext,
+  FolderRule,
+  Hint,
+  Presence,
+} from "../../src/core/connector.js";
 import type { Document, Entry } from "../../src/core/document.js";
 import { codeOf, KbError, UnindexableError } from "../../src/core/errors.js";
+import { Globs, isWildcard } from "../../src/core/globs.js";
 import { fingerprint } from "../../src/core/hash.js";
 import { Addresses } from "./addresses.js";
 import { ownAccess, type SourceFile } from "./file.js";
 import { Folder } from "./folder.js";
-import { folderRules } from "./folder-rules.js";
-import { globMatcher, type Matcher } from "./globs.js";
 import { LocalOrigin } from "./local-origin.js";
 import type { Options } from "./options.js";
 import type { Listing, Origin } from "./origin.js";
 import { readPage } from "./page.js";
+import { folderRules } from "./place.js";
 import { Selection } from "./selection.js";
 import { firstOf, type Survey } from "./survey.js";
 import { readWebhook } from "./webhook.js";
@@ -39,7 +45,8 @@ class MarkdownConnector implements Connector {
   readonly #origin: Origin;
   readonly #addresses: Addresses;
   readonly #rules: FolderRule[];
-  readonly #outdated: Matcher[];
+  readonly #ruled: Globs;
+  readonly #outdated: Globs;
 
   constructor(options: Options, context: ConnectorContext, selection: Selection, origin: Origin) {
     this.#options = options;
@@ -48,7 +55,8 @@ class MarkdownConnector implements Connector {
     this.#origin = origin;
     this.#addresses = new Addresses(options.url ?? this.#origin.url, options.urlStyle);
     this.#rules = folderRules(options);
-    this.#outdated = options.outdated.map(globMatcher);
+    this.#ruled = new Globs(Object.keys(options.folders));
+    this.#outdated = new Globs(options.outdated);
   }
 
   async *list(signal: AbortSignal): AsyncIterable<Entry> {
@@ -59,7 +67,6 @@ class MarkdownConnector implements Connector {
       yield this.#entry(id, listing);
     }
     this.#review(listing.survey);
-    for (const warning of this.#unmatched("folders", listing.survey)) this.#context.warn(warning);
   }
 
   async fetch(id: string, signal: AbortSignal, listed?: Entry): Promise<Document | null> {
@@ -96,8 +103,16 @@ class MarkdownConnector implements Connector {
           "Check path, include and exclude, or map a type under extensions.",
       );
     }
-    const idle = this.#unmatched("folders", survey);
-    if (idle.length > 0) throw new KbError(idle.join(" "));
+    const missing: string[] = [];
+    for (const glob of this.#unmatched("folders", survey).filter((one) => !isWildcard(one))) {
+      if ((await this.probe(glob, signal)) === "missing")
+        missing.push(idleWarning(glob, "folders"));
+    }
+    if (missing.length > 0) throw new KbError(missing.join(" "));
+  }
+
+  probe(path: string, signal: AbortSignal): Promise<Presence> {
+    return this.#origin.probe(path, signal);
   }
 
   /** Warns of what is left out, and throws if the survey is not complete. */
@@ -110,19 +125,14 @@ class MarkdownConnector implements Connector {
       const failures = firstOf(survey.failures, 3, "; ");
       throw new KbError(`Cannot list all of ${this.#origin.name} (${failures}). ${remedy}`);
     }
-    const idle = [...this.#unmatched("include", survey), ...this.#unmatched("outdated", survey)];
-    for (const warning of idle) this.#context.warn(warning);
+    for (const key of ["include", "outdated", "folders"] as const) {
+      for (const glob of this.#unmatched(key, survey)) this.#context.warn(idleWarning(glob, key));
+    }
   }
 
   #unmatched(key: "folders" | "include" | "outdated", { ids }: Survey): string[] {
     const globs = key === "folders" ? Object.keys(this.#options.folders) : this.#options[key];
-    return (globs ?? [])
-      .filter((glob) => !ids.some(globMatcher(glob)))
-      .map(
-        (glob) =>
-          `"${glob}" under ${key} matches no file that is indexed. ` +
-          "Check its spelling, and whether the folder was renamed.",
-      );
+    return new Globs(globs ?? []).idle(ids).map((index) => globs?.[index] as string);
   }
 
   /** A file that cannot be read may be restricted. It is listed for nobody, and `fetch` says why. */
@@ -147,13 +157,20 @@ class MarkdownConnector implements Connector {
   }
 
   #accessOf(id: string, file: SourceFile): Access {
-    const rules = this.#rules.filter(({ matches }) => matches(id));
+    const rules = this.#ruled.matching(id).map((index) => this.#rules[index] as FolderRule);
     return [...rules.map(({ readers }) => readers), ...ownAccess(file)];
   }
 
   #isOutdated(id: string): boolean {
-    return this.#outdated.some((matches) => matches(id));
+    return this.#outdated.matches(id);
   }
+}
+
+function idleWarning(glob: string, key: string): string {
+  return (
+    `"${glob}" under ${key} matches no file that is indexed. ` +
+    "Check its spelling, and whether the folder was renamed."
+  );
 }
 
 function isFileError(error: unknown): boolean {

@@ -2,6 +2,7 @@ import { type Access, OPEN } from "../../src/core/access.js";
 import { withUnixNewlines } from "../../src/core/document.js";
 import { UnindexableError } from "../../src/core/errors.js";
 import { checkFileSize, MAX_FILE_BYTES } from "../../src/kit/files.js";
+import { decodeText } from "../../src/kit/formats/text.js";
 import type { Change } from "../../src/kit/git/history.js";
 import { readAccess } from "./readers.js";
 import type { Format } from "./selection.js";
@@ -62,5 +63,5 @@ export function ownAccess({ format: { type }, size, bytes }: SourceFile): Access
   if (!isMarkup(type)) return OPEN;
   checkFileSize(size);
   if (bytes && type === "markdown") return readAccess(textOf(bytes), type);
-  return readAccess(withUnixNewlines(new TextDecoder().decode(bytes)), type);
+  return readAccess(decodeText(bytes ?? new Uint8Array()), type);
 }

@@ -1,6 +1,15 @@
-import { type Dirent, existsSync, opendirSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
+import {
+  type Dirent,
+  existsSync,
+  lstatSync,
+  opendirSync,
+  readdirSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
+import { dirname, join, posix, sep } from "node:path";
 import { codeOf, KbError, messageOf } from "../../src/core/errors.js";
+import { foldPath, normalGlob } from "../../src/core/globs.js";
 import type { Selection } from "./selection.js";
 import { Survey } from "./survey.js";
 
@@ -14,6 +23,12 @@ export function idOf(relativePath: string): string {
 export function liesUnder(name: string, folder: string): boolean {
   const parent = dirname(folder);
   return existsSync(join(folder, name)) || (parent !== folder && liesUnder(name, parent));
+}
+
+/** Whether it holds nothing but other such folders. */
+export function isEmptyFolder(path: string): boolean {
+  if (!lstatSync(path).isDirectory()) return false;
+  return readdirSync(path).every((name) => isEmptyFolder(join(path, name)));
 }
 
 /**
@@ -69,6 +84,20 @@ export class Folder {
       if (NO_SUCH_FILE.has(codeOf(error) ?? "")) return undefined;
       throw this.#unreadable(error);
     }
+  }
+
+  /** What the path names, as a glob would take it: in any letter case, and through no link. */
+  find(root: string, path: string): string[] {
+    let found = ["."];
+    for (const name of path ? normalGlob(path).split("/") : []) {
+      found = found
+        .filter((id) => lstatSync(join(root, id)).isDirectory())
+        .flatMap((id) => {
+          const names = readdirSync(join(root, id)).filter((one) => foldPath(one) === name);
+          return names.map((one) => posix.join(id, one));
+        });
+    }
+    return found.filter((id) => !lstatSync(join(root, id)).isSymbolicLink());
   }
 
   #unreadable(cause: unknown): KbError {

@@ -1,6 +1,6 @@
 import { defineConnector } from "../../src/core/connector.js";
-import { folderRules } from "./folder-rules.js";
 import { optionsSchema } from "./options.js";
+import { folderRules, place } from "./place.js";
 
 export default defineConnector({
   options: optionsSchema,
@@ -8,6 +8,7 @@ export default defineConnector({
   inherit: true,
   revision: 1,
   folderRules,
+  place,
   async create(options, context) {
     const { createConnector } = await import("./connector.js");
     return createConnector(options, context);

@@ -2,11 +2,11 @@ import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { ConnectorContext } from "../../src/core/connector.js";
+import type { ConnectorContext, Presence } from "../../src/core/connector.js";
 import { fingerprint } from "../../src/core/hash.js";
 import { type ChangeOf, Checkout } from "./checkout.js";
 import { isReadWhenListed, type SourceFile } from "./file.js";
-import { type Folder, liesUnder } from "./folder.js";
+import { type Folder, isEmptyFolder, liesUnder } from "./folder.js";
 import type { Listener, Listing, Origin } from "./origin.js";
 import type { Format } from "./selection.js";
 import type { Survey } from "./survey.js";
@@ -50,6 +50,14 @@ export class LocalOrigin implements Origin {
     const root = this.#folder.root();
     await this.#checkout.inspect(root, signal);
     return this.#folder.survey(root);
+  }
+
+  async probe(path: string, signal: AbortSignal): Promise<Presence> {
+    const root = this.#folder.root();
+    const found = this.#folder.find(root, path);
+    if (found.length === 0) return "missing";
+    if (!found.every((id) => isEmptyFolder(join(root, id)))) return "present";
+    return (await this.#checkout.hasDeleted(root, found, signal)) ? "present" : "empty";
   }
 
   async watch(listener: Listener, signal: AbortSignal): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Hint } from "../../src/core/connector.js";
+import type { Hint, Presence } from "../../src/core/connector.js";
 import type { SourceFile } from "./file.js";
 import type { Survey } from "./survey.js";
 
@@ -24,5 +24,7 @@ export interface Origin {
   open(id: string, signal: AbortSignal, isListed: boolean): Promise<SourceFile | undefined>;
   /** Changes no cache, since a sync may be using that in another process. */
   inspect(signal: AbortSignal): Promise<Survey>;
+  /** As of the last listing or inspection, or later. */
+  probe(path: string, signal: AbortSignal): Promise<Presence>;
   watch(listener: Listener, signal: AbortSignal): Promise<void>;
 }

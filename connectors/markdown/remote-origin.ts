@@ -1,8 +1,9 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { ConnectorContext } from "../../src/core/connector.js";
+import type { ConnectorContext, Presence } from "../../src/core/connector.js";
 import { KbError } from "../../src/core/errors.js";
+import { foldersAbove, foldPath, normalGlob } from "../../src/core/globs.js";
 import { Clone } from "../../src/kit/git/clone.js";
 import { credentialsOf } from "../../src/kit/git/credentials.js";
 import { readBlobs, readTree, type Tree } from "../../src/kit/git/objects.js";
@@ -34,6 +35,8 @@ export class RemoteOrigin implements Origin {
   readonly #history: HistoryCache;
   readonly #context: ConnectorContext;
   #commit: Commit | undefined;
+  /** Every file and folder of the tree that was read last, folded. */
+  #paths = new Set<string>();
 
   constructor(options: Options, selection: Selection, context: ConnectorContext) {
     const { baseDir, cacheDir } = context;
@@ -74,6 +77,11 @@ export class RemoteOrigin implements Origin {
     } finally {
       await rm(cacheDir, { recursive: true, force: true, maxRetries: 3 });
     }
+  }
+
+  /** Git has no empty folders, and deletes nothing by accident. */
+  async probe(path: string): Promise<Presence> {
+    return !path || this.#paths.has(normalGlob(path)) ? "present" : "missing";
   }
 
   async watch(listener: Listener, signal: AbortSignal): Promise<void> {
@@ -145,6 +153,7 @@ export class RemoteOrigin implements Origin {
       );
     const survey = new Survey(this.#selection);
     const ids = inFolder(files.map(({ path }) => path));
+    this.#paths = new Set(ids.map(foldPath).flatMap((id) => [...foldersAbove(id), id]));
     for (const id of ids) survey.addFile(id, id.includes("\uFFFD"));
     for (const id of inFolder(links)) survey.addLink(id);
     if (ids.length === 0) survey.failures.push("the branch has no such folder");

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { Globs } from "../../src/core/globs.js";
 import { FILE_TYPES, type FileType } from "../../src/kit/files.js";
-import { globMatcher, type Matcher } from "./globs.js";
 import type { Options } from "./options.js";
 
 export interface Format {
@@ -23,13 +23,13 @@ function isHidden(name: string): boolean {
 
 /** Which files are documents, and how each is read. */
 export class Selection {
-  readonly #include: Matcher[];
-  readonly #exclude: Matcher[];
+  readonly #include: Globs;
+  readonly #exclude: Globs;
   readonly #formats: Format[];
 
   constructor({ include = ["**"], exclude, extensions }: Options) {
-    this.#include = include.map(globMatcher);
-    this.#exclude = exclude.map(globMatcher);
+    this.#include = new Globs(include);
+    this.#exclude = new Globs(exclude);
     const own = Object.entries(extensions).map(
       ([ending, type]): Format => ({
         type: type === "text" ? "markdown" : type,
@@ -46,12 +46,12 @@ export class Selection {
 
   /** Whether this file or folder is left out, with everything under it. */
   skips(id: string): boolean {
-    return id.split("/").some(isHidden) || this.#exclude.some((matches) => matches(id));
+    return id.split("/").some(isHidden) || this.#exclude.matches(id);
   }
 
   /** Whether the options ask for this file, whatever its type. */
   covers(id: string): boolean {
-    return !this.skips(id) && this.#include.some((matches) => matches(id));
+    return !this.skips(id) && this.#include.matches(id);
   }
 
   chooses(id: string): boolean {

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { type Config, unknownSource } from "../config/config.js";
-import { folderRulesId, folderRulesOf } from "../config/folder-rules.js";
+import type { FolderRules } from "../config/folder-rules.js";
 import {
   type Access,
   admits,
@@ -10,17 +10,19 @@ import {
   principalsOf,
   type Reader,
 } from "../core/access.js";
-import type { FolderRule } from "../core/connector.js";
 import type { Filters, Rule } from "../core/passage.js";
+import { backlogFault } from "../store/backlog.js";
 import type { Scope } from "../store/scope.js";
 import type { Permission } from "../store/snapshot.js";
-import type { SourceState, State } from "../store/state.js";
+import { type SourceState, type State, withKeptReaders } from "../store/state.js";
 import type { View } from "../store/store.js";
 
-export type ServedSource = { name: string; description?: string } & Pick<
-  SourceState,
-  "type" | "readers" | "schedule"
->;
+export type ServedSource = {
+  name: string;
+  description?: string;
+  /** Why changes that this process knows of are not queued yet. */
+  backlog?: string;
+} & Pick<SourceState, "type" | "readers" | "schedule">;
 
 /** Whoever runs the operator's commands, and so could read the store's files anyway. */
 export const OWNER = Symbol("the store's owner");
@@ -61,19 +63,21 @@ function permissionOf(
   sources: ServedSource[],
 ): Permission {
   const checks = new Map<string, (rule: Rule) => boolean>();
-  const closedFolders = new Map<string, FolderRule[]>();
+  const closedFolders = new Map<string, (id: string) => boolean>();
   const key: unknown[] = [];
   for (const source of sources) {
     const principals = reader === OWNER ? undefined : held(state, reader, source.name);
     checks.set(source.name, (rule) => !principals || admits(levelsOf(source, rule), principals));
     key.push(source.name, source.readers, principals && [...principals]);
-    const closed = unsyncedFolderRules(config, state, source.name).filter(
-      ({ readers }) => principals && !admits([readers], principals),
-    );
-    if (closed.length > 0) closedFolders.set(source.name, closed);
+    const unsynced = unsyncedFolderRules(config, state, source.name);
+    if (!unsynced || !principals) continue;
+    const isClosed = (id: string): boolean =>
+      unsynced.leavesOut(id) ||
+      unsynced.matching(id).some(({ readers }) => !admits([readers], principals));
+    closedFolders.set(source.name, isClosed);
   }
   const withholds = (source: string, id: string): boolean =>
-    closedFolders.get(source)?.some(({ matches }) => matches(id)) ?? false;
+    closedFolders.get(source)?.(id) ?? false;
   return {
     permits: (rule) => checks.get(rule.source)?.(rule) ?? false,
     key: JSON.stringify(key),
@@ -82,15 +86,19 @@ function permissionOf(
 }
 
 /** The folder rules of kb.yaml, if no sync has stored them yet. Tightening does not wait for one. */
-export function unsyncedFolderRules(config: Config, state: State, name: string): FolderRule[] {
-  const source = config.sources.find((one) => one.name === name);
-  if (!source || state.sources.get(name)?.folderRules === folderRulesId(source)) return [];
-  return folderRulesOf(source);
+function unsyncedFolderRules(config: Config, state: State, name: string): FolderRules | undefined {
+  const folders = config.sources.find((one) => one.name === name)?.folders;
+  return folders?.id && state.sources.get(name)?.folderRules !== folders.id ? folders : undefined;
 }
 
 /** Only a replica's kb.yaml may leave out the sources. It serves those that state their readers. */
 function servedSources(config: Config, state: State): ServedSource[] {
-  if (config.sources.length > 0 || !config.isReplica) return config.sources;
+  if (config.sources.length > 0 || !config.isReplica) {
+    return config.sources.map((source) => ({
+      ...withKeptReaders(source, state),
+      backlog: backlogFault(config.workDir, source.name),
+    }));
+  }
   return [...state.sources].flatMap(([name, source]) =>
     source.readers ? { ...source, name } : [],
   );

@@ -61,8 +61,8 @@ function createProgram(): Command {
     .option("--source <name>", "only this source (may be repeated)", collect)
     .option("--dry-run", "report what would change, and change nothing")
     .option("--full", "fetch every document, whatever its version")
-    .option("--allow-deletes", "go on even if most of a source would be deleted")
-    .option("--allow-moves", "publish pages that have left a restricted folder")
+    .option("--allow-deletes", "delete pages even if most of a source or all of a folder is gone")
+    .option("--allow-moves", "publish pages that were moved or copied from restricted ones")
     .addOption(new Option("--rebuild", "repair a damaged store").conflicts("dryRun"))
     .addOption(new Option("--watch", "then follow schedules and folders").conflicts("dryRun"))
     .option("--json", "print the report as JSON");

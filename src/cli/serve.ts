@@ -21,19 +21,22 @@ interface Options extends GlobalOptions {
 const HANDSHAKE_MS = 250;
 
 export async function run(options: Options): Promise<void> {
-  const live = new LiveConfig(await load(options), () => load(options));
+  const live = new LiveConfig(await load(options), (text) => load(options, text));
   if (options.http === undefined) await serveOnStdio(live, options);
   else await serveOnHttp(live, options, addressOf(options.http));
   // A model's download or a stuck connection must not keep an orphan alive.
   process.stdout.write("", () => process.exit());
 }
 
-async function load(options: Options): Promise<Config> {
+async function load(options: Options, text?: string): Promise<Config> {
   const { http, readOnly = false } = options;
   const uses: Part[] = ["embedding", "answer"];
   if (http !== undefined) uses.push("server");
   if (!readOnly) uses.push("sources");
-  return { ...(await loadConfig(options, { uses })), isReplica: http !== undefined && readOnly };
+  return {
+    ...(await loadConfig(options, { uses, text })),
+    isReplica: http !== undefined && readOnly,
+  };
 }
 
 async function serveOnStdio(live: LiveConfig, options: Options): Promise<void> {

@@ -22,8 +22,8 @@ interface Options extends GlobalOptions {
 }
 
 export async function run(options: Options): Promise<boolean> {
-  const load = async (): Promise<Config> => {
-    const config = await loadConfig(options, { uses: ["embedding"] });
+  const load = async (text?: string): Promise<Config> => {
+    const config = await loadConfig(options, { uses: ["embedding"], text });
     requireVariables(config.sources.filter(({ name }) => options.source?.includes(name) ?? true));
     return config;
   };

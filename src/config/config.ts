@@ -7,6 +7,7 @@ import { UsageError } from "../core/errors.js";
 import { fingerprint } from "../core/hash.js";
 import { cachePath } from "../core/paths.js";
 import { DEFAULT_RERANKER } from "./model-schema.js";
+import { refuseIfRestricted } from "./nearby.js";
 import { configSchema, type Settings } from "./schema.js";
 import { loadSources, type SourceContext } from "./sources.js";
 import type { Config, ConfigOrigin, Connectors, Source } from "./types.js";
@@ -52,6 +53,7 @@ async function folderConfig(dir: string): Promise<Config> {
     throw new UsageError(`--dir ${dir} is not a folder. Name a folder of Markdown files.`);
   }
   const path = await realpath(dir);
+  await refuseIfRestricted(path);
   const name =
     basename(path)
       .match(/[\p{L}\p{N}][\p{L}\p{N}_.-]*/gu)

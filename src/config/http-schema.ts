@@ -38,6 +38,10 @@ export const http = z.strictObject({
     .default(30)
     .describe("How long one call may take, waiting included."),
   auditLog: text.optional().describe("A file for the audit log. Left out: standard error."),
+  auditQuestions: z
+    .boolean()
+    .default(false)
+    .describe("Also write the words of each question to the audit log, beside who asked."),
   operatorGroups: z.array(text).default([]).describe("Groups whose members are operators."),
   oidc: oidc.optional().describe("Sign people in with the company's OpenID Connect provider."),
 });

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UsageError } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
+import { narrowingsOf } from "./narrowing.js";
 import type { Config } from "./types.js";
 
 /** Polling also follows a replaced file, a swapped link and a network drive, where watchers fail. */
@@ -10,9 +11,10 @@ const POLL_MS = 250;
 /** The configuration of a command that keeps running. It emits `change` as it follows kb.yaml. */
 export class LiveConfig extends EventTarget {
   #current: Config;
-  readonly #load: () => Promise<Config>;
+  readonly #load: (text?: string) => Promise<Config>;
 
-  constructor(first: Config, load: () => Promise<Config>) {
+  /** `load` reads kb.yaml, or takes the text in its place. */
+  constructor(first: Config, load: (text?: string) => Promise<Config>) {
     super();
     this.#current = first;
     this.#load = load;
@@ -30,12 +32,13 @@ export class LiveConfig extends EventTarget {
   ): Promise<void> {
     const path = this.#current.origin.config;
     if (path === undefined) return;
-    let handled = this.#current.text;
-    let previous = handled;
+    let good = this.#current;
+    let handled: string | undefined = good.text;
+    let previous: string | undefined = handled;
     while (!signal.aborted) {
       await sleep(POLL_MS);
       // A fault in reading counts as a change, and loading then names it.
-      const seen = await readFile(path, "utf8").then(withoutMark, messageOf);
+      const seen = await readFile(path, "utf8").then(withoutMark, () => undefined);
       // Half a file may be valid and lack its restrictions, so it has to stay the same for a while.
       const isSettled = seen === previous;
       previous = seen;
@@ -45,14 +48,37 @@ export class LiveConfig extends EventTarget {
         if (config.text !== seen) continue;
         if (config.text.trim() === "") throw new UsageError(`${path} is empty.`);
         await apply(config);
+        good = config;
         this.#replace(config);
         log.info({}, `Applied the changes to ${path}`);
       } catch (error) {
-        this.#replace({ ...this.#current, refusedEdit: messageOf(error) });
-        log.error({}, `The last good settings stay in use. ${messageOf(error)}`);
+        // A leaver must lose access even if the rest of the edit cannot be used.
+        const narrowed = await this.#narrowed(good, seen, apply, log);
+        const applied = narrowed ? " What it takes away from readers has been applied." : "";
+        const refusedEdit = messageOf(error) + applied;
+        this.#replace({ ...(narrowed ?? this.#current), refusedEdit });
+        log.error({}, `The last good settings stay in use. ${refusedEdit}`);
       }
       handled = seen;
     }
+  }
+
+  async #narrowed(
+    good: Config,
+    edit: string | undefined,
+    apply: (config: Config) => Promise<void>,
+    log: Logger,
+  ): Promise<Config | undefined> {
+    for (const text of edit?.trim() ? narrowingsOf(good, edit) : []) {
+      try {
+        const config = await this.#load(text);
+        await apply(config);
+        return config;
+      } catch (error) {
+        log.debug({}, `A part of the edit cannot be applied either. ${messageOf(error)}`);
+      }
+    }
+    return undefined;
   }
 
   #replace(config: Config): void {

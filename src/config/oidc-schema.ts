@@ -27,8 +27,9 @@ const keys = z.strictObject({
     .boolean()
     .default(false)
     .describe(
-      "Accept email_verified: false. This is safe only if people cannot set their address.",
+      "Accept an address that the provider has not verified. This is safe only if people cannot set their own.",
     ),
+  allowGuests: z.boolean().default(false).describe("Admit the outside guests of an Entra tenant."),
   emailClaim: text.default("email").describe("The claim that names the person."),
   groupsClaim: text.default("groups").describe("The claim that lists their groups."),
   scopes: z

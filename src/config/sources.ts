@@ -1,6 +1,7 @@
 import type { ConnectorDefinition } from "../core/connector.js";
 import { messageOf } from "../core/errors.js";
 import { loadConnector } from "./connectors.js";
+import { withFolderRules } from "./folder-rules.js";
 import type { Settings } from "./schema.js";
 import type { Connectors, Source } from "./types.js";
 import { PLACEHOLDER, type UnsetVariable, type YamlFile } from "./yaml-file.js";
@@ -16,7 +17,7 @@ export async function loadSources(
   baseDir: string,
   { connectors, unset = [] }: SourceContext,
 ): Promise<Source[]> {
-  const sources: Source[] = [];
+  const sources: Omit<Source, "folders">[] = [];
   for (const [name, { type, readers, schedule, description, ...own }] of Object.entries(settings)) {
     const at = ["sources", name];
     const definition =
@@ -40,10 +41,11 @@ export async function loadSources(
       description,
       definition,
       options,
+      place: definition.place?.(options, baseDir),
       unsetVariable,
     });
   }
-  return sources;
+  return withFolderRules(sources);
 }
 
 /** Folder rules decide what is served, so a variable that they may depend on is always needed. */

@@ -1,5 +1,6 @@
 import type { Principal } from "../core/access.js";
-import type { ConnectorDefinition } from "../core/connector.js";
+import type { ConnectorDefinition, Place } from "../core/connector.js";
+import type { FolderRules } from "./folder-rules.js";
 import type { Settings } from "./schema.js";
 
 /** Where the configuration comes from. With neither: KB_CONFIG, then ./kb.yaml. */
@@ -18,11 +19,15 @@ export interface Source {
   type: string;
   /** Absent if kb.yaml does not say, which means everyone. */
   readers?: "inherit" | Principal[];
+  /** kb.yaml no longer states the readers, so `readers` are those of the last sync. */
+  areReadersKept?: boolean;
   schedule?: string;
   description?: string;
   definition: ConnectorDefinition;
-  /** With `unsetVariable`, they are good for the definition's `folderRules` and nothing else. */
+  /** With `unsetVariable`, they are good for `folders` and `place`, and nothing else. */
   options: unknown;
+  folders: FolderRules;
+  place?: Place;
   /** Why no connector can be made: a variable is not set, which this command did not ask for. */
   unsetVariable?: Error;
 }

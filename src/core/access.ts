@@ -98,6 +98,12 @@ function accountsOf(reader: Reader, source: string, { accounts }: Directory): st
   return accounts.filter(({ email }) => email && foldName(email) === name).map(({ id }) => id);
 }
 
+/** Whether everyone whom the rule admits also passes this level. */
+export function isWithin(access: Access, level: Principal[]): boolean {
+  const wider = new Set(level.map(canonicalPrincipal));
+  return wider.has("everyone") || access.some((own) => own.every((one) => wider.has(one)));
+}
+
 export function admits(access: Access, held: ReadonlySet<Principal>): boolean {
   return access.every((level) => level.some((one) => held.has(canonicalPrincipal(one))));
 }

@@ -33,7 +33,12 @@ export interface Connector {
   watch?(changed: (hint: Hint) => void, signal: AbortSignal): Promise<void>;
   /** A quick test of the address, credentials and options. Throws a fault with its remedy. */
   check?(signal: AbortSignal): Promise<void>;
+  /** For a source whose ids are paths: what lies at one, in any letter case, indexed or not. */
+  probe?(path: string, signal: AbortSignal): Promise<Presence>;
 }
+
+/** `empty` is a folder with no file in it, and no record that its files were deleted on purpose. */
+export type Presence = "missing" | "empty" | "present";
 
 export interface ConnectorContext {
   /** The source's name in kb.yaml. */
@@ -54,7 +59,14 @@ export interface ConnectorContext {
 export interface FolderRule {
   pattern: string;
   readers: Principal[];
-  matches(id: string): boolean;
+}
+
+/** Where the files of a source lie whose ids are paths. */
+export interface Place {
+  /** With an id after it, it names a file alike in every source. It ends with a slash. */
+  root: string;
+  /** The globs that choose its files, if it does not take all. */
+  include?: string[];
 }
 
 export interface ConnectorDefinition<Options = unknown> {
@@ -70,6 +82,8 @@ export interface ConnectorDefinition<Options = unknown> {
    * source, a `version` is the same up to its first "-" for documents of the same content.
    */
   folderRules?(options: Options): FolderRule[];
+  /** A source leaves out the files of another that lies within it. */
+  place?(options: Options, baseDir: string): Place;
   /** Must not call the source. */
   create(options: Options, context: ConnectorContext): Connector | Promise<Connector>;
 }

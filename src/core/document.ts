@@ -63,6 +63,12 @@ export function documentName(source: string, id: string): string {
   return `${source}:${id}`;
 }
 
+/** A document's text, without its front matter. */
+export function bodyOf(document: Pick<Document, "markdown" | "frontMatterLines">): string {
+  const { markdown, frontMatterLines } = document;
+  return frontMatterLines ? markdown.split("\n").slice(frontMatterLines).join("\n") : markdown;
+}
+
 /** Line numbers must mean the same to the parser, the store and the reader. */
 export function withUnixNewlines(text: string): string {
   return text.replace(/\r\n?/g, "\n");

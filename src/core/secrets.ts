@@ -1,10 +1,11 @@
 import { findAssignments } from "./secrets/assignments.js";
 import { findInCommands } from "./secrets/commands.js";
+import { findNearCues } from "./secrets/nearby.js";
 import { findInTables } from "./secrets/tables.js";
 import { findTokens } from "./secrets/tokens.js";
 import type { Span } from "./secrets/values.js";
 
-const FINDERS = [findTokens, findInCommands, findAssignments, findInTables];
+const FINDERS = [findTokens, findInCommands, findAssignments, findInTables, findNearCues];
 
 /** Markdown lets a backslash stand before any punctuation, and converters put many there. */
 const ESCAPE = /\\([!-/:-@[-`{-~])/g;

@@ -10,7 +10,7 @@ import { LRUCache } from "lru-cache";
 import { type Config, readerNamed } from "../config/config.js";
 import type { Reader } from "../core/access.js";
 import { messageOf } from "../core/errors.js";
-import { type Claims, GROUP_OVERAGE, personOf, SignInError } from "./claims.js";
+import { type Claims, personOf, SignInError } from "./claims.js";
 import { type Env, type Identity, refuse } from "./context.js";
 import type { Providers } from "./providers.js";
 
@@ -59,15 +59,14 @@ export function authenticate(
         token ? "The token is not known." : "Send Authorization: Bearer and a token.",
       );
     }
-    const { name, groups, hasGroupOverage } = personOf(claims, config.http.oidc);
+    const { name, groups, limits } = personOf(claims, config.http.oidc);
     const reader = readerNamed(config, name, groups);
     const subject = reader.name ?? name;
-    if (!hasGroupOverage) return { reader, subject };
-    if (!warned.has(subject)) {
-      context.var.log.warn({ user: subject }, GROUP_OVERAGE);
+    if (limits.length > 0 && !warned.has(subject)) {
+      context.var.log.warn({ user: subject }, limits.join(" "));
       warned.set(subject, true);
     }
-    return { reader, subject, notes: [{ kind: "reader", text: GROUP_OVERAGE }] };
+    return { reader, subject, notes: limits.map((text) => ({ kind: "reader", text })) };
   }
 
   return async (context, next) => {

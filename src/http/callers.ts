@@ -10,7 +10,7 @@ interface Services {
   workload: Workload;
   metrics: Metrics;
   audit: Audit;
-  limits: Limits;
+  limits: Limits & { auditQuestions: boolean };
 }
 
 /** Turns an authenticated request into the caller that the tools work for. */
@@ -27,7 +27,8 @@ export function actAsCaller(services: Services): MiddlewareHandler<Env> {
       signal: context.req.raw.signal,
       limit: (tool, work, signal) => workload.run(tool, work, signal, limits),
       onUse: (use) => {
-        audit(requestId, identity.subject ?? identity.reader.name ?? null, use);
+        const query = limits.auditQuestions ? use.query : undefined;
+        audit(requestId, identity.subject ?? identity.reader.name ?? null, { ...use, query });
         metrics.uses.observe({ tool: use.tool, outcome: use.outcome }, use.seconds);
       },
     });

@@ -1,6 +1,7 @@
 import type { OidcSettings } from "../config/oidc-schema.js";
 import { foldName } from "../core/access.js";
 import { KbError } from "../core/errors.js";
+import { GUEST, isEntra, isGuest, UNVERIFIED_ADDRESS, vouchedName } from "./entra.js";
 
 export type Claims = Record<string, unknown>;
 
@@ -12,11 +13,11 @@ export class SignInError extends KbError {
 export interface Person {
   name: string;
   groups: string[];
-  /** The provider left their groups out, because there are too many. */
-  hasGroupOverage: boolean;
+  /** Why they see less than they may expect. */
+  limits: string[];
 }
 
-export const GROUP_OVERAGE =
+const GROUP_OVERAGE =
   "The sign-in provider left out this person's groups because there are too many (group overage), " +
   "so pages that are restricted to those groups are hidden. In Entra ID, an administrator can " +
   "send only the groups that are assigned to the application.";
@@ -24,7 +25,15 @@ export const GROUP_OVERAGE =
 /** Who the provider's claims describe. Throws if they may not sign in. */
 export function personOf(claims: Claims, settings: OidcSettings): Person {
   const { emailClaim, groupsClaim, allowUnverifiedEmail } = settings;
-  const name = claims[emailClaim];
+  const isOfEntra = isEntra(claims, settings);
+  if (isOfEntra && isGuest(claims) && !settings.allowGuests) throw new SignInError(GUEST);
+  const vouched = isOfEntra ? vouchedName(claims, settings) : claims[emailClaim];
+  const isNameless = isOfEntra && vouched === undefined;
+  if (isNameless && settings.allowedDomains) {
+    throw new SignInError(`http.oidc.allowedDomains cannot be checked. ${UNVERIFIED_ADDRESS}`);
+  }
+  // Nobody can choose their object id, and their groups still count.
+  const name = isNameless ? (claims.oid ?? claims.sub) : vouched;
   if (typeof name !== "string" || name === "") {
     throw new SignInError(
       `The provider sent no ${emailClaim} claim. Give the account an email address, ` +
@@ -41,7 +50,9 @@ export function personOf(claims: Claims, settings: OidcSettings): Person {
   const groups = [claims[groupsClaim]].flat().filter((group) => typeof group === "string");
   const elsewhere = (claims._claim_names as Claims | undefined)?.[groupsClaim];
   const isLeftOut = Boolean(elsewhere) || `${claims.hasgroups}` === "true";
-  return { name, groups, hasGroupOverage: isLeftOut && groups.length === 0 };
+  const limits = isNameless ? [UNVERIFIED_ADDRESS] : [];
+  if (isLeftOut && groups.length === 0) limits.push(GROUP_OVERAGE);
+  return { name, groups, limits };
 }
 
 function checkDomain(name: string, claims: Claims, { allowedDomains, issuer }: OidcSettings): void {

@@ -33,7 +33,7 @@ export class Metrics {
   }
 
   /** `status` is the caller's own, so only the sources that they may know of are named. */
-  async response({ sources }: Status): Promise<Response> {
+  async response({ sources, edit_refused }: Status): Promise<Response> {
     const own = new Registry();
     const gauge = (name: string, help: string): Gauge =>
       new Gauge({ name, help, labelNames: ["source"], registers: [own] });
@@ -46,6 +46,8 @@ export class Metrics {
       if (source.failed) failing.set(labels, source.failed.length + (source.error ? 1 : 0));
       if (source.queued) queued.set(labels, source.queued.length);
     }
+    const help = "1 while the latest edit of kb.yaml is not in use.";
+    new Gauge({ name: "kb_config_edit_refused", help, registers: [own] }).set(edit_refused ? 1 : 0);
     const merged = Registry.merge([this.#registry, own]);
     return new Response(await merged.metrics(), {
       headers: { "content-type": merged.contentType },

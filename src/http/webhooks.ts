@@ -3,12 +3,11 @@ import type { Config } from "../config/config.js";
 import { createConnector } from "../config/connectors.js";
 import type { Connector } from "../core/connector.js";
 import type { Logger } from "../core/log.js";
-import { WorkQueue } from "../store/queue.js";
+import { queueChange } from "../store/backlog.js";
 import { type Env, refuse } from "./context.js";
 
 /** `POST /webhooks/:source`. The connector verifies the delivery; here it is only queued. */
 export async function webhookHandler(config: Config, log: Logger): Promise<Handler<Env>> {
-  const queue = new WorkQueue(config.workDir);
   const connectors = new Map<string, Connector>();
   for (const source of config.sources) {
     const warn = (message: string): void => log.warn({ source: source.name }, message);
@@ -18,7 +17,7 @@ export async function webhookHandler(config: Config, log: Logger): Promise<Handl
     const name = context.req.param("source") ?? "";
     const connector = connectors.get(name);
     if (!connector?.webhook) return refuse(context, 404, "No source of that name takes webhooks.");
-    await queue.add(name, await connector.webhook(context.req.raw));
+    await queueChange(config.workDir, name, await connector.webhook(context.req.raw));
     return context.json({ accepted: true }, 202);
   };
 }

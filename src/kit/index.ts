@@ -3,9 +3,11 @@ export { foldName, readersSchema } from "../core/access.js";
 export { parsedPage } from "../core/block-parser.js";
 export { type Metadata, withUnixNewlines } from "../core/document.js";
 export { codeOf, messageOf } from "../core/errors.js";
+export { foldersAbove, foldPath, Globs, isWildcard, normalGlob } from "../core/globs.js";
 export { fingerprint } from "../core/hash.js";
 export { shownMarkdown } from "../core/hidden.js";
 export { headingsOf, parseBlocks, type Token, unescapeEntities } from "../core/markdown.js";
+export { realFolder } from "../core/paths.js";
 export {
   type ConvertedFile,
   type ConvertOptions,
@@ -18,6 +20,7 @@ export {
   isConvertible,
   MAX_FILE_BYTES,
 } from "./files.js";
+export { decodeText } from "./formats/text.js";
 export { type Block, findBlock, parseFields } from "./front-matter/block.js";
 export { dateIn, tagsIn, valuesOf } from "./front-matter/properties.js";
 export { splitFrontMatter } from "./front-matter/split.js";

@@ -51,8 +51,9 @@ function freshnessNote(source: ServedSource, state: State): Note | undefined {
     const text = `The index of ${name} is empty or still being built. ${remedy}`;
     return { kind: "operator", text };
   }
-  if (!synced.error && !isOverdue(source, synced.syncedAt)) return undefined;
-  const cause = synced.error ? "a later one failed" : "another is overdue";
+  const hasFailed = synced.error || source.backlog;
+  if (!hasFailed && !isOverdue(source, synced.syncedAt)) return undefined;
+  const cause = hasFailed ? "a later one failed" : "another is overdue";
   const time = `${TIME.format(new Date(synced.syncedAt))} UTC`;
   const text = `The source ${name} may be stale: its last good sync was on ${time}, and ${cause}.`;
   return { kind: "reader", text };

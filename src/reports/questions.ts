@@ -27,6 +27,8 @@ export interface Questions {
   wordings: Map<string, Wording>;
   citations: Map<string, number>;
   complaints: Complaint[];
+  /** By question key, the documents that came nearest, in any search. Absent if not recorded. */
+  matches: Map<string, string[]>;
 }
 
 /** The same for a question in any letter case and with any closing mark. */
@@ -40,7 +42,12 @@ export async function readQuestions(log: QuestionLog): Promise<Questions> {
   const citations = new Map<string, number>();
   const votes = new Map<string, QuestionRecord & Vote>();
   const dismissedAt = new Map<string, string>();
+  const matches: Questions["matches"] = new Map();
   for await (const record of log.records()) {
+    if ("matches" in record && record.matches) {
+      const key = "refused" in record ? questionKey(record.refused) : record.rechecked;
+      matches.set(key, [...new Set([...(matches.get(key) ?? []), ...record.matches])]);
+    }
     if ("cited" in record) {
       for (const name of record.cited) citations.set(name, (citations.get(name) ?? 0) + 1);
     } else if ("refused" in record) {
@@ -53,13 +60,18 @@ export async function readQuestions(log: QuestionLog): Promise<Questions> {
         first_asked,
         last_asked: at,
         doubtful,
-        index,
+        index: record.matches && index,
       });
     } else if ("rechecked" in record) {
       const { rechecked: key, outcome, index } = record;
       const wording = wordings.get(key);
       if (outcome === "answered") wordings.delete(key);
-      else if (wording) wordings.set(key, { ...wording, doubtful: outcome === "doubtful", index });
+      else if (wording)
+        wordings.set(key, {
+          ...wording,
+          doubtful: outcome === "doubtful",
+          index: record.matches && index,
+        });
     } else if ("dismissed" in record) {
       for (const key of record.dismissed) {
         wordings.delete(key);
@@ -73,7 +85,7 @@ export async function readQuestions(log: QuestionLog): Promise<Questions> {
   const standing = [...votes.values()].filter(
     ({ at, about }) => at > (dismissedAt.get(about) ?? ""),
   );
-  return { wordings, citations, complaints: complaintsIn(standing) };
+  return { wordings, citations, matches, complaints: complaintsIn(standing) };
 }
 
 /** `votes` are oldest first. */

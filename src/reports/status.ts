@@ -3,6 +3,7 @@ import type { Config } from "../config/config.js";
 import type { Reader } from "../core/access.js";
 import type { Diagnostic } from "../core/passage.js";
 import { type Notes, toNotes } from "../core/results.js";
+import { backlogFault } from "../store/backlog.js";
 import { type Task, WorkQueue } from "../store/queue.js";
 import type { State } from "../store/state.js";
 import type { View } from "../store/store.js";
@@ -40,6 +41,8 @@ export interface SourceDetails {
 /** `index` and the sources' details are for operators only. */
 export interface Status extends Notes {
   sources: (ListedSource & Partial<SourceDetails>)[];
+  /** Set while the server has not taken up the latest edit of kb.yaml. */
+  edit_refused?: true;
   index?: {
     store: string;
     format: number | null;
@@ -74,7 +77,9 @@ export async function statusOf(
     const cause = isOperator ? config.refusedEdit : "The server's log has the cause.";
     notes.push({ kind: "operator", text: `The latest edit of kb.yaml is not in use. ${cause}` });
   }
-  if (!isOperator) return { sources, ...toNotes([...unsyncedNotes(state, visible), ...notes]) };
+  const refusal = config.refusedEdit && { edit_refused: true as const };
+  if (!isOperator)
+    return { sources, ...refusal, ...toNotes([...unsyncedNotes(state, visible), ...notes]) };
 
   const model = snapshot?.recipe.embedding.model ?? config.embedding.model;
   if (model !== config.embedding.model && config.sources.length > 0 && !state.manifest?.next) {
@@ -102,7 +107,8 @@ export async function statusOf(
     } = state.sources.get(name) ?? {};
     const queued = tasks.filter(({ source }) => source === name).map(toQueuedWork);
     const readable = own.find((source) => source.name === name)?.documents;
-    return { readable, schedule, error, failed, skipped, warnings, queued };
+    const fault = backlogFault(config.workDir, name) ?? error;
+    return { readable, schedule, error: fault, failed, skipped, warnings, queued };
   };
   const index = {
     store: config.store,
@@ -113,7 +119,7 @@ export async function statusOf(
     pending: (await visible.scope?.countPending()) ?? 0,
   };
   const detailed = sources.map((one) => ({ ...one, ...detailsOf(one.name) }));
-  return { sources: detailed, index, ...toNotes(notes) };
+  return { sources: detailed, index, ...refusal, ...toNotes(notes) };
 }
 
 function toQueuedWork({ id, queuedAt, retry }: Task): QueuedWork {

@@ -22,6 +22,8 @@ export interface Rechecker {
   limit: number;
   /** The wording as it stands after asking the whole index again. Undefined if it is answered. */
   recheck(wording: Wording, index: string): Promise<Wording | undefined>;
+  /** For a wording that is due to be asked again, when this report has no time left for that. */
+  isShownUnchecked(wording: Wording): boolean;
 }
 
 /** Grouping compares each wording with each group. */
@@ -36,7 +38,7 @@ const SAME_TERMS = 0.5;
 export async function findUnanswered(
   wordings: Wording[],
   embedder: QuestionEmbedder | undefined,
-  { index, limit, recheck }: Rechecker,
+  { index, limit, recheck, isShownUnchecked }: Rechecker,
 ): Promise<{ gaps: Gap[]; notes: Note[] }> {
   const groups = await groupWordings(wordings, embedder);
   const gaps: Gap[] = [];
@@ -47,6 +49,7 @@ export async function findUnanswered(
     for (const wording of group) {
       const isDue = index !== undefined && wording.index !== index;
       if (isDue) due++;
+      if (isDue && due > allowed && !isShownUnchecked(wording)) continue;
       const checked = isDue && due <= allowed ? await recheck(wording, index) : wording;
       if (checked) open.push(checked);
     }

@@ -3,12 +3,14 @@ import type { Reader } from "../core/access.js";
 import { NotFoundError, UsageError } from "../core/errors.js";
 import { type Note, withNotes } from "../core/results.js";
 import { type Gaps, reportGaps } from "../reports/gaps.js";
-import { questionKey, readQuestions, type Wording } from "../reports/questions.js";
+import { type Questions, questionKey, readQuestions, type Wording } from "../reports/questions.js";
 import { findUnanswered, groupWordings } from "../reports/unanswered.js";
 import type { QuestionEmbedder } from "../retrieval/question-embedder.js";
 import type { QuestionLog } from "../store/question-log.js";
+import type { Scope } from "../store/scope.js";
 import type { View } from "../store/store.js";
-import { outcomeOf, type Recorder } from "./recorder.js";
+import { matchesOf, outcomeOf, type Recorder } from "./recorder.js";
+import { counted } from "./render.js";
 import { ask, type SearchContext } from "./search/search.js";
 
 /** `visible` is the whole index: a question is a gap only if no page at all answers it. */
@@ -35,22 +37,62 @@ export async function findGaps(
 ): Promise<Gaps> {
   const { config, view } = context;
   const questions = await readQuestions(context.questions);
-  const wordings = [...questions.wordings.values()];
+  const { scope } = await visibleTo(config, view, reader);
+  const mayRead = await readerOf(reader, scope);
+  const withheld = new Set<string>();
+  /** A question may tell what a page says, so it is shown only to those who may read its matches. */
+  const isShown = (question: string, cited: string[] = []): boolean => {
+    const key = questionKey(question);
+    const isReadable = [...cited, ...(questions.matches.get(key) ?? [])].every(mayRead);
+    if (!isReadable) withheld.add(key);
+    return isReadable;
+  };
+  const wordings = [...questions.wordings.values()].filter(({ question }) => isShown(question));
   const unanswered = await findUnanswered(wordings, await embedderOf(context, wordings), {
     index: versionOf(view),
     limit,
-    recheck: (wording, index) => recheck(context, wording, index),
+    recheck: async (wording, index) => {
+      const checked = await recheck(context, questions, wording, index);
+      return checked && isShown(checked.question) ? checked : undefined;
+    },
+    // Of one that has never met the whole index, nobody knows yet what it is about.
+    isShownUnchecked: ({ index }) => reader === OWNER || index !== undefined,
   });
-  const { scope } = await visibleTo(config, view, reader);
+  const complaints = questions.complaints.filter((one) => isShown(one.question, one.documents));
+  if (withheld.size > 0) {
+    const text =
+      `Not shown: ${counted(withheld.size, "question")} about pages that you may not read. ` +
+      "kb gaps lists all of them on the server.";
+    unanswered.notes.push({ kind: "operator", text });
+  }
   const off: Note = { kind: "operator", text: "Recording is off: see questions.record." };
-  const report = await reportGaps(scope, questions, unanswered, limit);
+  const report = await reportGaps(scope, { ...questions, complaints }, unanswered, limit);
   return withNotes(report, config.questions.record ? [] : [off]);
 }
 
+async function readerOf(
+  reader: Reader | typeof OWNER,
+  scope: Scope | undefined,
+): Promise<(document: string) => boolean> {
+  if (reader === OWNER) return () => true;
+  const readable = new Set((await scope?.catalogue())?.map(({ document }) => document));
+  return (document) => readable.has(document);
+}
+
 /** Takes a question off the report, with its other wordings, until someone asks it again. */
-export async function dismissGap(context: GapsContext, question: string): Promise<string[]> {
-  const { wordings, complaints } = await readQuestions(context.questions);
-  const all = [...wordings.values()];
+export async function dismissGap(
+  context: GapsContext,
+  reader: Reader | typeof OWNER,
+  question: string,
+): Promise<string[]> {
+  const { wordings, complaints, matches } = await readQuestions(context.questions);
+  const mayRead = await readerOf(
+    reader,
+    (await visibleTo(context.config, context.view, reader)).scope,
+  );
+  const all = [...wordings].flatMap(([key, one]) =>
+    (matches.get(key) ?? []).every(mayRead) ? one : [],
+  );
   const key = questionKey(question);
   const isMeant = (one: { question: string }): boolean => questionKey(one.question) === key;
   const groups = await groupWordings(all, await embedderOf(context, all));
@@ -76,12 +118,19 @@ async function embedderOf(
 
 async function recheck(
   context: GapsContext,
+  questions: Questions,
   wording: Wording,
   index: string,
 ): Promise<Wording | undefined> {
   // Without the answer writer, which would be sent pages that nobody has asked it to read.
   const config = { ...context.config, answer: undefined };
-  const outcome = outcomeOf(await ask({ ...context, config }, wording.question));
-  await context.recorder?.tryToAdd({ rechecked: questionKey(wording.question), outcome, index });
+  const result = await ask({ ...context, config }, wording.question);
+  const [key, outcome, matches] = [
+    questionKey(wording.question),
+    outcomeOf(result),
+    matchesOf(result),
+  ];
+  questions.matches.set(key, [...(questions.matches.get(key) ?? []), ...matches]);
+  await context.recorder?.tryToAdd({ rechecked: key, outcome, index, matches });
   return outcome === "answered" ? undefined : { ...wording, doubtful: outcome === "doubtful" };
 }

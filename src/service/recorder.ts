@@ -9,11 +9,21 @@ import type { QuestionEvent, QuestionLog, Recheck } from "../store/question-log.
 import type { AskResult } from "./search/results.js";
 
 const HOUR_MS = 3_600_000;
+/** Below this score a passage is only the least bad of unrelated ones. */
+const LEAST_MATCH = 0.15;
+const NEAR_BEST = 0.8;
 const MOST_REMEMBERED = 10_000;
 
 export function outcomeOf(result: AskResult): Recheck["outcome"] {
   if (result.status === "answered") return "answered";
   return "possible" in result && (result.possible as unknown[])?.length ? "doubtful" : "refused";
+}
+
+/** The documents that a question seems to be about. */
+export function matchesOf({ passages, citations, possible = [] }: AskResult): string[] {
+  const best = Math.max(0, ...passages.map(({ score }) => score));
+  const near = passages.filter(({ score }) => score >= Math.max(LEAST_MATCH, best * NEAR_BEST));
+  return [...new Set([...citations, ...possible, ...near].map(({ document }) => document))];
 }
 
 /**
@@ -45,6 +55,7 @@ export class Recorder {
       refused: await masked(question),
       doubtful: outcome === "doubtful",
       index,
+      matches: matchesOf(result),
     });
   }
 

@@ -160,7 +160,9 @@ export class Searcher {
     const parsed = parseRequest(dismissRequest, { question });
     if (!this.#recorder)
       throw new UsageError("This server is read-only. Dismiss it on the writer.");
-    return { dismissed: await this.#withQuestions((all) => dismissGap(all, parsed.question)) };
+    return {
+      dismissed: await this.#withQuestions((all) => dismissGap(all, reader, parsed.question)),
+    };
   }
 
   /** A person's verdict on an answer. `recorded` is false where no questions are kept. */

@@ -1,41 +1,59 @@
-import { mkdir, readFile, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { mkdir, readdir, readFile, rm } from "node:fs/promises";
+import { basename, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { KbError, rethrowUnless } from "../core/errors.js";
+import { departureFromFormat2 } from "./migrations/from-format-2.js";
+import type { Restriction } from "./rows.js";
 
-/** A document that has left a restricted folder, and may turn up elsewhere. */
+/** A restricted document that is gone, and may turn up elsewhere. */
 export interface Departure {
+  source: string;
   id: string;
-  /** The folder rules that held for it. */
-  patterns: string[];
-  /** Hashes of some of its phrases, by which it is known again after an edit. */
-  phrases: string[];
+  rules: Restriction[];
+  /** The lowest hashes of its phrases, packed, by which it is known again after an edit. */
+  phrases: string;
   at: number;
 }
 
-/** One source's departures. They are kept beside the index, so that they outlive a rebuild. */
-export class DepartureFile {
-  readonly #path: string;
+export const DEPARTURE_PHRASES = 512;
+const MEMORY_MS = 90 * 86_400_000;
 
-  constructor(workDir: string, source: string) {
-    this.#path = join(workDir, "departures", `${source}.json`);
+/** A file for each source. They are kept beside the index, so that they outlive a rebuild. */
+export class Departures {
+  readonly #folder: string;
+
+  constructor(workDir: string) {
+    this.#folder = join(workDir, "departures");
   }
 
-  async read(): Promise<Departure[]> {
+  async all(): Promise<Departure[]> {
+    const files = await readdir(this.#folder).catch((error) => rethrowUnless("ENOENT", error));
+    const sources = (files ?? []).filter((file) => file.endsWith(".json"));
+    return (await Promise.all(sources.map((file) => this.read(basename(file, ".json"))))).flat();
+  }
+
+  async read(source: string): Promise<Departure[]> {
+    const path = this.#pathOf(source);
     try {
-      return JSON.parse(await readFile(this.#path, "utf8"));
+      const stored: Departure[] = JSON.parse(await readFile(path, "utf8"));
+      return stored
+        .filter(({ at }) => at > Date.now() - MEMORY_MS)
+        .map((departure) => departureFromFormat2(departure, source));
     } catch (error) {
       if (!(error instanceof SyntaxError)) return rethrowUnless("ENOENT", error) ?? [];
       throw new KbError(
-        `${this.#path} is damaged. Check that no page has left a restricted folder, then run ` +
-          "kb sync --allow-moves.",
+        `${path} is damaged. Check that no restricted page has been moved, then delete the file.`,
       );
     }
   }
 
-  async write(departures: Departure[]): Promise<void> {
-    if (departures.length === 0) return rm(this.#path, { force: true });
-    await mkdir(dirname(this.#path), { recursive: true, mode: 0o700 });
-    await writeFileAtomic(this.#path, JSON.stringify(departures));
+  async write(source: string, departures: Departure[]): Promise<void> {
+    if (departures.length === 0) return rm(this.#pathOf(source), { force: true });
+    await mkdir(this.#folder, { recursive: true, mode: 0o700 });
+    await writeFileAtomic(this.#pathOf(source), JSON.stringify(departures));
+  }
+
+  #pathOf(source: string): string {
+    return join(this.#folder, `${source}.json`);
   }
 }

@@ -1,9 +1,10 @@
 import type { Field } from "apache-arrow";
 import PQueue from "p-queue";
+import type { Rule } from "../core/passage.js";
 import type { Recipe } from "../core/recipe.js";
 import { rowsOf, type Table } from "./lance.js";
 import type { Lock } from "./lock.js";
-import { hasAny, is, isIn } from "./predicate.js";
+import { allOf, hasAny, is, isIn, isNotIn } from "./predicate.js";
 import {
   DOCUMENT_COLUMNS,
   type IndexedDocument,
@@ -81,6 +82,19 @@ export class IndexTable {
       if (only.documents) query.where(isIn("document", only.documents));
       const rows = await rowsOf<Row>(query);
       return new Map(rows.map(({ document, entry }) => [document, JSON.parse(entry as string)]));
+    });
+  }
+
+  /** Of the documents outside some sources. None if each has one of the `plain` rules. */
+  sketches(except: string[], plain: Rule[]): Promise<{ entry: StoredEntry; sketch: string }[]> {
+    return this.#inTurn(async (table) => {
+      const where = allOf(is("kind", "document"), isNotIn("source", except)) as string;
+      const others = allOf(where, isNotIn("rule", plain.map(ruleHash)));
+      if ((await table.countRows(others)) === 0) return [];
+      const rows = await rowsOf<Required<Row>>(
+        table.query().where(where).select(["entry", "sketch"]),
+      );
+      return rows.map(({ entry, sketch }) => ({ entry: JSON.parse(entry), sketch }));
     });
   }
 

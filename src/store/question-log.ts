@@ -9,6 +9,8 @@ export interface Refusal {
   doubtful?: boolean;
   /** The version of the index, if all of it was searched. */
   index?: string;
+  /** The documents that came nearest to it. Its words may tell what is in them. */
+  matches?: string[];
 }
 
 /** What came of putting a refused question to the whole index later. */
@@ -16,6 +18,7 @@ export interface Recheck {
   rechecked: string;
   outcome: "answered" | "doubtful" | "refused";
   index: string;
+  matches?: string[];
 }
 
 /** A person's verdict on an answer. A later one with the same `vote` replaces it. */

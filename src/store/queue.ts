@@ -12,13 +12,19 @@ export interface Job {
   queuedAt: number;
   /** Set once it has failed. */
   retry?: { attempts: number; notBefore: number; error: string };
+  /** A listing has seen the document since it changed, so only its text is wanting. */
+  isListed?: boolean;
 }
 
 /** All the jobs for one document or one whole source, which one read satisfies. */
 export interface Task extends Job {
   files: string[];
   lastQueuedAt: number;
+  /** How often it has failed, whatever has been queued since. */
+  attempts: number;
 }
+
+type Retried = Pick<Job, "source" | "id"> & Partial<Task>;
 
 /** A burst is left to end, but not for ever. The more it has brought, the longer a lull may be. */
 const QUIET_MS_PER_JOB = 120;
@@ -49,12 +55,13 @@ export class WorkQueue {
     const tasks = new Map<string, Task>();
     for (const [file, job] of await this.#read()) {
       const key = JSON.stringify([job.source, job.id]);
-      const task = tasks.get(key) ?? { ...job, files: [], lastQueuedAt: 0 };
+      const task = tasks.get(key) ?? { ...job, files: [], lastQueuedAt: 0, attempts: 0 };
       task.files.push(file);
       task.queuedAt = Math.min(task.queuedAt, job.queuedAt);
       task.lastQueuedAt = Math.max(task.lastQueuedAt, job.queuedAt);
       // A new delivery does not wait for an old failure's back-off.
-      if (!job.retry) task.retry = undefined;
+      if (!job.retry) Object.assign(task, { retry: undefined, isListed: false });
+      task.attempts = Math.max(task.attempts, job.retry?.attempts ?? 0);
       tasks.set(key, task);
     }
     return [...tasks.values()];
@@ -70,18 +77,20 @@ export class WorkQueue {
   }
 
   /** Jobs that arrived after the tasks were read stay. */
-  async finish(tasks: Task[]): Promise<void> {
+  async finish(tasks: Pick<Task, "files">[]): Promise<void> {
     for (const file of tasks.flatMap(({ files }) => files)) {
       await rm(join(this.#folder, file), { force: true });
     }
   }
 
-  async postpone(task: Task, error: string): Promise<void> {
-    const attempts = (task.retry?.attempts ?? 0) + 1;
+  async postpone(task: Retried, error: string): Promise<void> {
+    const { source, id, isListed, files = [] } = task;
+    // A schedule keeps asking for the whole source, and must not bring its back-off to nothing.
+    const attempts = ((id === null ? task.attempts : task.retry?.attempts) ?? 0) + 1;
     const wait = Math.min(FIRST_RETRY_MS * 2 ** (attempts - 1), LONGEST_RETRY_MS);
     const retry = { attempts, notBefore: Date.now() + wait, error };
-    await this.#write([{ source: task.source, id: task.id, queuedAt: Date.now(), retry }]);
-    await this.finish([task]);
+    await this.#write([{ source, id, queuedAt: Date.now(), retry, isListed }]);
+    await this.finish([{ files }]);
   }
 
   async #read(): Promise<Map<string, Job>> {

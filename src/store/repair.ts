@@ -1,6 +1,6 @@
 import { DamagedStoreError } from "./faults.js";
 import type { Table } from "./lance.js";
-import { type State, toState } from "./state.js";
+import { type SourceState, type State, toState } from "./state.js";
 import { isIndexTable, STATE_TABLE, type Store } from "./store.js";
 import { createKeywordIndexes } from "./upkeep.js";
 
@@ -31,7 +31,12 @@ export async function setDamageAside(store: Store): Promise<State> {
     const recipe = { ...active.recipe, id: "damaged" };
     return { ...state, manifest: { format: manifest.format, active: { ...active, recipe } } };
   }
-  return { ...state, sources: new Map() };
+  // Only the readers outlive the pages: kb.yaml may have lost them since.
+  const sources = [...state.sources].map(([name, { type, readers }]): [string, SourceState] => [
+    name,
+    { type, readers, failed: [], skipped: [], warnings: [] },
+  ]);
+  return { ...state, sources: new Map(sources) };
 }
 
 /** Reads every row, then builds the search indexes anew from them. */

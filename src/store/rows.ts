@@ -1,4 +1,5 @@
 import type * as Arrow from "apache-arrow";
+import type { Principal } from "../core/access.js";
 import type { Anchor, Entry, Metadata } from "../core/document.js";
 import { KbError } from "../core/errors.js";
 import { fingerprint } from "../core/hash.js";
@@ -16,17 +17,29 @@ export interface StoredEntry extends Entry {
   skipped?: string;
   /** The rules of ancestors that some of its readers may not read, by id. */
   ancestorRules?: Record<string, Rule>;
-  /** Set while it keeps folder rules that it has been moved out from under. */
-  move?: Move;
+  /** Set while it keeps the readers of a page that it seems to come from. */
+  hold?: Hold;
 }
 
-export interface Move {
-  /** Its former id, or its former folder. */
+export interface Hold {
+  /** That page, or the folder rule. */
   from: string;
-  /** The folder rules that it keeps. */
-  patterns: string[];
-  /** Fingerprint of the rules of its new place. Once they change, the operator has decided. */
+  cause: "moved" | "copied" | "unmatched";
+  rules: Restriction[];
+  /** Fingerprint of the rules of its own place. Once they change, the operator has decided. */
   place: string;
+}
+
+/** One level of a page's rule, and where it is stated, so that a change of kb.yaml reaches it. */
+export interface Restriction {
+  /** Absent if the page itself states it. */
+  source?: string;
+  /** A key of the source's `folders`. Absent for its `readers`. */
+  pattern?: string;
+  /** As last seen. */
+  readers?: Principal[];
+  /** Nothing but the time at which the page came speaks for it. */
+  isGuess?: boolean;
 }
 
 export interface StoredDocument extends Metadata {
@@ -68,6 +81,8 @@ export interface IndexedDocument extends StoredDocument {
   aliases: string[];
   /** The targets of all its links, as they are written. */
   targets: string[];
+  /** Packed hashes, by which its copies find it. */
+  sketch: string;
   passages: PassageRecord[];
 }
 
@@ -99,6 +114,7 @@ export interface Row {
   summary?: string;
   /** JSON of a document's link targets. */
   links?: string;
+  sketch?: string;
   indexed?: string;
   hash?: string;
   body?: string;
@@ -108,7 +124,7 @@ export interface Row {
 
 const TEXT_COLUMNS = [
   ...["key", "kind", "document", "source", "rule", "title", "url", "text", "details"],
-  ...["vector_state", "entry", "document_terms", "summary", "links"],
+  ...["vector_state", "entry", "document_terms", "summary", "links", "sketch"],
   ...["indexed", "hash", "body", "terms"],
 ];
 
@@ -150,6 +166,7 @@ export function toRows(indexed: IndexedDocument, vectors: Map<string, Float32Arr
     details: JSON.stringify({ anchors, tags, ...metadata }),
     summary: JSON.stringify({ tags, aliases, ...place }),
     links: JSON.stringify(indexed.targets),
+    sketch: indexed.sketch,
     vector_state: unreadable * 2 > passages.length ? "unreadable" : "done",
     entry: JSON.stringify(entry),
     ancestors: entry.ancestors ?? [],

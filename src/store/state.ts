@@ -3,7 +3,7 @@ import type { Diagnostic } from "../core/passage.js";
 import type { Recipe } from "../core/recipe.js";
 
 /** Raise it only together with a tested migration from the version before: see migrations/. */
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;
 
 export interface IndexName {
   table: string;
@@ -40,6 +40,16 @@ export interface State {
   migratedFrom?: number;
   sources: Map<string, SourceState>;
   directories: Map<string, Directory>;
+}
+
+/** Readers that are left out mean everyone, but a line that gets lost must not open a source. */
+export function withKeptReaders<Source extends { name: string } & Pick<SourceState, "readers">>(
+  source: Source,
+  state: State,
+): Source & { areReadersKept?: boolean } {
+  const readers = state.sources.get(source.name)?.readers;
+  const wasOpen = !readers || (readers !== "inherit" && readers.includes("everyone"));
+  return source.readers || wasOpen ? source : { ...source, readers, areReadersKept: true };
 }
 
 export interface StateRow {

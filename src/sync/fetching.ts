@@ -12,6 +12,8 @@ export interface Fetches {
   /** When the listing began, whose access a fetch may take over. */
   readAt: number;
   complete: Complete;
+  /** Awaited before the pages with this many levels of access. All with more are stored by then. */
+  beforeLevels(levels: number): Promise<void>;
 }
 
 const ROWS_PER_COMMIT = 2000;
@@ -22,7 +24,7 @@ const OUTAGE_MS = 300_000;
 /** Reads the listed documents and commits them in batches, counting in `report`. */
 export async function fetchAll(
   indexing: Indexing,
-  { entries, stored, readAt, complete }: Fetches,
+  { entries, stored, readAt, complete, beforeLevels }: Fetches,
   report: SourceReport,
 ): Promise<void> {
   if (entries.length === 0) return;
@@ -75,7 +77,14 @@ export async function fetchAll(
     if (batch.rows >= ROWS_PER_COMMIT || Date.now() - committedAt > COMMIT_EVERY_MS) await commit();
   };
 
-  for (const entry of entries) {
+  let levels: number | undefined;
+  for (const entry of entries.toSorted((a, b) => levelsOf(b) - levelsOf(a))) {
+    if (levelsOf(entry) !== levels) {
+      await fetches.onIdle();
+      if (levels !== undefined) await commit();
+      levels = levelsOf(entry);
+      await beforeLevels(levels);
+    }
     await fetches.onSizeLessThan(1);
     if (failure) break;
     void fetches.add(() =>
@@ -87,4 +96,8 @@ export async function fetchAll(
   await fetches.onIdle();
   await commit();
   if (failure) throw failure;
+}
+
+function levelsOf({ rule }: StoredEntry): number {
+  return rule.access.length;
 }

@@ -1,9 +1,11 @@
 import PQueue from "p-queue";
-import { folderRulesOf } from "../config/folder-rules.js";
+import { isWithin } from "../core/access.js";
 import type { Hint } from "../core/connector.js";
+import { bodyOf } from "../core/document.js";
+import { foldersAbove } from "../core/globs.js";
 import type { Diagnostic } from "../core/passage.js";
 import type { IndexedDocument, StoredEntry } from "../store/rows.js";
-import { movesOf } from "./moves.js";
+import { Holds } from "./holds/holds.js";
 import { isMassDeletion } from "./plan.js";
 import {
   type Complete,
@@ -27,25 +29,34 @@ export async function followHints(
   const { read, gone, failed } = await readAll(indexing, ids);
   const left = gone.flatMap((id) => stored.get(id) ?? []);
 
-  // Only a listing can tell whether that many deletions are most of the source, or whether a new
-  // page has come from a restricted folder.
-  const isSuspect = isMassDeletion(left.length, 0);
-  const hasFolders = folderRulesOf(source).length > 0;
-  const known = hasFolders ? read.filter(({ entry }) => stored.has(entry.id)) : read;
-  const moves = await movesOf(indexing);
-  await moves.track(indexing, left);
-  const replace = known.map((document) => ({
-    ...document,
-    entry: moves.recognise(document.entry, stored.get(document.entry.id), document.markdown),
-  }));
-  const remove = isSuspect ? [] : gone;
+  const holds = new Holds(indexing);
+  await holds.track(indexing, left);
+  const isRecent = ({ rule }: StoredEntry): boolean =>
+    !indexing.writer.state.sources.get(rule.source)?.syncedAt;
+  const replace: IndexedDocument[] = [];
+  for (const document of read) {
+    const old = stored.get(document.entry.id);
+    if (source.folders.id && (!old || isOpened(holds.carry(document.entry, old), old))) continue;
+    const page = { text: bodyOf(document), isRecent };
+    replace.push({
+      ...document,
+      entry: await holds.recognise(indexing, document.entry, old, page),
+    });
+  }
+  // Only a listing can tell whether a folder rule has lost its folder, whether that many deletions
+  // are most of the source, or whether a folder has lost its disk.
+  const needsListing =
+    replace.length < read.length ||
+    isMassDeletion(left.length, 0) ||
+    (await haveLostFolder(indexing, left));
+  const remove = needsListing ? [] : gone;
   await writePath.apply({ source: source.name, readAt, replace, remove, skipUnchanged: true });
   filler.wake();
 
   const report = { ...emptyReport(source.name), failed };
   for (const { entry } of replace) tally(report, entry, "updated");
   await recordDiagnostics(indexing, ids, report);
-  if (isSuspect || known.length < read.length) return { failed, followUp: "everything" };
+  if (needsListing) return { failed, followUp: "everything" };
 
   // Moved, restricted, gone, or no document at all, as a folder is.
   const displaced = replace.flatMap(({ entry }) => {
@@ -58,6 +69,18 @@ export async function followHints(
   // A page that was read together with its ancestor was compared with the ancestor's old rule.
   const settled = displaced.length > 0 ? failed.map(({ id }) => id) : ids;
   return { failed, followUp: descendants.filter((id) => !settled.includes(id)) };
+}
+
+function isOpened(entry: StoredEntry, old: StoredEntry): boolean {
+  return !old.rule.access.every((level) => isWithin(entry.rule.access, level));
+}
+
+async function haveLostFolder(indexing: Indexing, left: StoredEntry[]): Promise<boolean> {
+  const { connector, signal } = indexing;
+  for (const folder of new Set(left.map(({ id }) => foldersAbove(id).at(-1) ?? ""))) {
+    if (connector.probe && (await connector.probe(folder, signal)) !== "present") return true;
+  }
+  return false;
 }
 
 async function readAll(

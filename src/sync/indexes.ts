@@ -6,6 +6,7 @@ import type { Embedder } from "../models/embedder.js";
 import { withoutQuery } from "../models/endpoint.js";
 import { profileOf, weightsFingerprint } from "../models/profile.js";
 import type { IndexTable, MakeRoom } from "../store/index-table.js";
+import { migratedDocument } from "../store/migrations/index.js";
 import type { WorkQueue } from "../store/queue.js";
 import type { IndexedDocument, StoredDocument } from "../store/rows.js";
 import type { Upkeep } from "../store/upkeep.js";
@@ -135,7 +136,8 @@ export class Indexes {
       this.#options.signal.throwIfAborted();
       const batch = names.slice(start, start + DOCUMENTS_PER_COPY);
       const vectors = isSameModel ? await outgoing.vectorsOf(batch) : undefined;
-      await this.target.replace((await outgoing.documents(batch)).map(recut), vectors);
+      const documents = (await outgoing.documents(batch)).map(migratedDocument);
+      await this.target.replace(documents.map(recut), vectors);
     }
   }
 }

@@ -45,7 +45,9 @@ function syncSettings(config: Config): { shared: unknown; bySource: Map<string, 
   const { store, storageOptions, workDir, embedding, maskSecrets, sources } = config;
   return {
     shared: [store, storageOptions, workDir, embedding, maskSecrets],
-    bySource: new Map(sources.map(({ description: _, ...source }) => [source.name, source])),
+    bySource: new Map(
+      sources.map(({ description: _, folders, ...source }) => [source.name, [source, folders.id]]),
+    ),
   };
 }
 

@@ -61,7 +61,7 @@ export function tightenings(
   });
 }
 
-function contentOf({ version }: StoredEntry): string | undefined {
+export function contentOf({ version }: StoredEntry): string | undefined {
   return version.split("-")[0];
 }
 

@@ -1,6 +1,7 @@
 import type { Config, Source } from "../config/config.js";
 import { NOBODY } from "../core/access.js";
 import type { Connector } from "../core/connector.js";
+import { bodyOf } from "../core/document.js";
 import { messageOf, UnindexableError } from "../core/errors.js";
 import type { Embedder } from "../models/embedder.js";
 import type { IndexedDocument, StoredEntry } from "../store/rows.js";
@@ -35,7 +36,7 @@ export type Outcome =
   | { kind: "failed"; reason: string };
 
 /** Adds to a fetched page's entry what depends on other pages. */
-export type Complete = (entry: StoredEntry, markdown: string) => Promise<StoredEntry>;
+export type Complete = (entry: StoredEntry, text: string) => Promise<StoredEntry>;
 
 /** Fetches one document and cuts it into passages. Its failure is its own, not the source's. */
 export async function readDocument(
@@ -45,11 +46,12 @@ export async function readDocument(
   complete: Complete,
   listed?: StoredEntry,
 ): Promise<Outcome> {
+  if (source.folders.leavesOut(id)) return { kind: "gone" };
   try {
     const fetched = await connector.fetch(id, signal, listed);
     if (!fetched) return { kind: "gone" };
     const stored = await toStoredDocument(config, source, fetched);
-    const entry = await complete(stored.entry, stored.markdown);
+    const entry = await complete(stored.entry, bodyOf(stored));
     return {
       kind: "read",
       document: toIndexedDocument({ ...stored, entry }, embedder, embedder.profile.scripts),

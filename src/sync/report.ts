@@ -1,5 +1,6 @@
+import type { Source } from "../config/config.js";
 import type { Diagnostic } from "../core/passage.js";
-import type { StoredEntry } from "../store/rows.js";
+import type { Hold, StoredEntry } from "../store/rows.js";
 
 /** `embedded` counts passages. The other numbers count documents. */
 export interface SourceReport {
@@ -18,7 +19,7 @@ export interface SourceReport {
   failed: Diagnostic[];
   /** Indexed, with something to look at, such as masked credentials. */
   warnings: Diagnostic[];
-  /** How many pages have left a restricted folder and keep its rule. `warnings` names them. */
+  /** How many pages keep the readers of a page that they were moved or copied from. `warnings` names them. */
   moved?: number;
   /** Why the source as a whole was not synced, or what the operator has to decide. */
   error?: string;
@@ -47,29 +48,46 @@ export function tally(
   entry: StoredEntry,
   change: "added" | "updated" | "unchanged",
 ): void {
-  const { id, warning, rule, move } = entry;
+  const { id, warning, rule, hold } = entry;
   const admitsNobody = rule.access.some((level) => level.length === 0);
   const reason = entry.skipped ?? (admitsNobody ? warning : undefined);
   report.listed++;
   if (reason) report.skipped.push({ id, reason });
   else report[change]++;
   if (warning && !reason) report.warnings.push({ id, reason: warning });
-  if (!move) return;
+  if (!hold) return;
   report.moved = (report.moved ?? 0) + 1;
-  const patterns = move.patterns.map((pattern) => JSON.stringify(pattern)).join(" and ");
-  report.warnings.push({
-    id,
-    reason: `It seems to have been moved from ${move.from}, so it keeps the folder rule ${patterns}. ${MOVE_REMEDY}`,
-  });
+  report.warnings.push({ id, reason: `${describe(hold)} ${MOVE_REMEDY}` });
 }
 
-const MOVE_REMEDY =
-  "Give its new place a rule in kb.yaml, or publish it with kb sync --allow-moves.";
+const MOVE_REMEDY = "Give its place a rule in kb.yaml, or publish it with kb sync --allow-moves.";
+
+function describe({ from, cause, rules }: Hold): string {
+  const finding = {
+    moved: `It seems to have been moved from ${from}`,
+    copied: `It seems to be a copy of ${from}`,
+    unmatched: `It may have been meant by "${from}" under folders, which matches nothing`,
+  };
+  const levels = new Set(rules.map(({ readers = [] }) => `[${readers.join(", ")}]`));
+  return `${finding[cause]}, so it keeps the readers ${[...levels].join(" and ")}.`;
+}
 
 export function movesFault({ moved }: SourceReport): string | undefined {
   if (!moved) return undefined;
   const pages = moved === 1 ? "A page has" : `${moved} pages have`;
-  return `${pages} left a restricted folder. Each stays restricted until you decide. ${MOVE_REMEDY}`;
+  return (
+    `${pages} left a restricted place, or been copied from one. ` +
+    `Each stays restricted until you decide. ${MOVE_REMEDY}`
+  );
+}
+
+export function readersFault({ readers, areReadersKept }: Source): string | undefined {
+  if (!areReadersKept) return undefined;
+  const kept = Array.isArray(readers) ? `[${readers.join(", ")}]` : readers;
+  return (
+    `kb.yaml no longer states this source's readers, so they stay ${kept}. ` +
+    "Write them again, or write readers: everyone to publish it, and run kb sync."
+  );
 }
 
 export function changeOf(old: StoredEntry | undefined): "added" | "updated" {

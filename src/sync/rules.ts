@@ -18,6 +18,11 @@ export function closed(entry: StoredEntry): StoredEntry {
   return { ...entry, access: NOBODY, rule: { ...entry.rule, access: NOBODY } };
 }
 
+/** The entry, shown to nobody for now. What its source said of it stays on record. */
+export function hidden(entry: StoredEntry): StoredEntry {
+  return { ...entry, rule: narrowed(entry.rule, NOBODY) };
+}
+
 /** Notes the ancestors that not all of the entry's readers may read, so that their titles are guarded. */
 export function withAncestorRules(
   entry: StoredEntry,
@@ -32,7 +37,7 @@ export function withAncestorRules(
 
 /** Whether two entries agree on who reads the document and on what it lies under. */
 export function samePlace(a: StoredEntry, b: StoredEntry): boolean {
-  const place = ({ rule, access, ancestors = [], move }: StoredEntry): string =>
-    JSON.stringify([rule, access.map((level) => level.toSorted()), ancestors, move]);
+  const place = ({ rule, access, ancestors = [], hold }: StoredEntry): string =>
+    JSON.stringify([rule, access.map((level) => level.toSorted()), ancestors, hold]);
   return place(a) === place(b);
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import type { Config, Source } from "../config/config.js";
-import { folderRulesId } from "../config/folder-rules.js";
 import { messageOf } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
 import { MOST_IDS, type Task, type WorkQueue } from "../store/queue.js";
@@ -8,9 +8,16 @@ import type { SourceState } from "../store/state.js";
 import type { Writer } from "../store/writer.js";
 import type { Connections } from "./connections.js";
 import { followHints } from "./hints.js";
+import { StrictestFirst } from "./holds/order.js";
 import type { Indexes } from "./indexes.js";
 import type { Indexing } from "./reading.js";
-import { emptyReport, movesFault, type Progress, type SourceReport } from "./report.js";
+import {
+  emptyReport,
+  movesFault,
+  type Progress,
+  readersFault,
+  type SourceReport,
+} from "./report.js";
 import { type SourceOptions, syncSource } from "./source-sync.js";
 import { VectorFiller } from "./vectors.js";
 
@@ -35,6 +42,7 @@ export class Run {
   readonly filler: VectorFiller;
   readonly #options: RunOptions;
   readonly #running = new Map<string, Promise<unknown>>();
+  readonly #order = new StrictestFirst();
   #failure: unknown;
 
   constructor(options: RunOptions) {
@@ -72,6 +80,7 @@ export class Run {
     const running = work()
       .catch((error) => {
         this.#failure ??= error;
+        this.#order.end();
       })
       .finally(() => this.#running.delete(key));
     this.#running.set(key, running);
@@ -107,7 +116,7 @@ export class Run {
   async #indexing(source: Source): Promise<Indexing> {
     const { writer, connections } = this.#options;
     const state = writer.state.sources.get(source.name);
-    if (state?.folderRules && state.folderRules !== folderRulesId(source)) {
+    if (state?.folderRules && state.folderRules !== source.folders.id) {
       // Documents are about to be stored under other rules.
       await writer.setSource(source.name, { ...state, folderRules: undefined });
     }
@@ -118,17 +127,23 @@ export class Run {
   async #syncWhole(source: Source, options: SourceOptions, report: SourceReport): Promise<void> {
     const { writer, queue, connections, log, signal } = this.#options;
     const { name, type, readers, schedule } = source;
+    if (source.place) this.#order.reach(name, Number.POSITIVE_INFINITY);
     const waiting = (await queue.tasks()).filter((task) => task.source === name);
     const startedAt = new Date().toISOString();
     const blank = { type, readers, schedule, failed: [], skipped: [], warnings: [] };
-    if (!writer.state.sources.has(name)) await writer.setSource(name, blank);
+    const known = writer.state.sources.get(name);
+    if (!known || !isDeepStrictEqual(known.readers, readers)) {
+      await writer.setSource(name, { ...blank, ...known, readers });
+    }
 
     try {
-      await syncSource(await this.#indexing(source), options, report);
+      await syncSource(await this.#indexing(source), options, report, this.#order);
     } catch (error) {
       signal.throwIfAborted();
       log.debug({ source: name, err: error }, "The source failed");
       report.error = messageOf(error);
+    } finally {
+      this.#order.reach(name, 0);
     }
     report.warnings.push(...connections.takeWarnings(name));
     const { added, updated, deleted, failed, skipped, warnings, error } = report;
@@ -141,16 +156,30 @@ export class Run {
       ...(!error && { syncedAt: startedAt }),
     });
 
-    // The listing began after these tasks were queued, so it has seen whatever they were about.
-    for (const task of waiting) {
-      const reason = error ?? failed.find(({ id }) => task.id === null || id === task.id)?.reason;
-      if (reason) await queue.postpone(task, reason);
-      else await queue.finish([task]);
-    }
-    report.error ??= movesFault(report);
+    await this.#settle(waiting, report);
+    const faults = [error, readersFault(source), movesFault(report)].filter(Boolean);
+    if (faults.length > 0) report.error = faults.join(" ");
     if (waiting.length === 0) return;
     if (report.error) log.error({ source: name }, report.error);
     else log.info({ source: name, added, updated, deleted, failed: failed.length }, "Synced");
+  }
+
+  /** The listing began after these tasks were queued, so it has seen whatever they were about. */
+  async #settle(waiting: Task[], { name, error, failed }: SourceReport): Promise<void> {
+    const { queue } = this.#options;
+    const reasons = new Map<string | null, string>(failed.map(({ id, reason }) => [id, reason]));
+    const wholeFault = error ?? (failed.length > MOST_IDS ? failed[0]?.reason : undefined);
+    if (!wholeFault && waiting.some(({ id }) => id === null)) {
+      for (const { id, reason } of failed) {
+        const isQueued = waiting.some((task) => task.id === id);
+        if (!isQueued) await queue.postpone({ source: name, id, isListed: true }, reason);
+      }
+    }
+    for (const task of waiting) {
+      const reason = task.id === null ? wholeFault : (error ?? reasons.get(task.id));
+      if (reason) await queue.postpone({ ...task, isListed: task.isListed || !error }, reason);
+      else await queue.finish([task]);
+    }
   }
 
   async #follow(source: Source, tasks: Task[]): Promise<void> {
@@ -167,7 +196,8 @@ export class Run {
       const reason = failed.find(({ id }) => id === task.id)?.reason;
       if (reason) log.warn({ source: source.name, id: task.id }, reason);
       // A page that stays unreadable may have been restricted, which a listing would show.
-      if (reason && task.retry?.attempts === 1) await queue.add(source.name, "everything");
+      const needsListing = reason && task.retry?.attempts === 1 && !task.isListed;
+      if (needsListing) await queue.add(source.name, "everything");
       await (reason ? queue.postpone(task, reason) : queue.finish([task]));
     }
     log.debug({ source: source.name, ids }, "Read again");

@@ -1,21 +1,23 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { folderRulesId, folderRulesOf } from "../config/folder-rules.js";
 import { KbError } from "../core/errors.js";
 import type { StoredEntry } from "../store/rows.js";
+import type { SourceState } from "../store/state.js";
 import { fetchAll } from "./fetching.js";
-import { Moves, movesOf } from "./moves.js";
+import { doubtsOf, emptiedFault, emptiedFolders, missingFault } from "./holds/folders.js";
+import { Holds } from "./holds/holds.js";
+import type { StrictestFirst } from "./holds/order.js";
 import { deletionFault, type Plan, plan, type Stored, tightenings, withText } from "./plan.js";
 import { toStoredEntry } from "./prepare.js";
 import { type Complete, type Indexing, type Reading, refreshDirectory } from "./reading.js";
 import { changeOf, type SourceReport, tally } from "./report.js";
-import { closed, withAncestorRules } from "./rules.js";
+import { hidden, withAncestorRules } from "./rules.js";
 
 export interface SourceOptions {
   /** Fetch every document, whatever its version. */
   full?: boolean;
-  /** Go on even if most of a source would be deleted. */
+  /** Go on even if most of a source, or all of a folder, would be deleted. */
   allowDeletes?: boolean;
-  /** Let pages that have left a restricted folder take the rule of their new place. */
+  /** Let pages that were moved or copied from restricted ones take the rule of their new place. */
   allowMoves?: boolean;
 }
 
@@ -29,7 +31,9 @@ interface Listing {
 interface Decision extends Plan {
   listing: Listing;
   stored: Stored;
-  /** Why nothing is removed. */
+  /** No longer listed, whether or not they may be removed yet. */
+  gone: StoredEntry[];
+  /** What the operator has to mend or decide. */
   fault?: string;
 }
 
@@ -38,34 +42,43 @@ export async function syncSource(
   indexing: Indexing,
   options: SourceOptions,
   report: SourceReport,
+  order: StrictestFirst,
 ): Promise<void> {
-  const { source, indexes } = indexing;
+  const { source, indexes, writer, signal } = indexing;
   const { writePath } = indexes;
-  const moves = await movesOf(indexing, options.allowMoves);
+  const states = new Map(writer.state.sources);
+  const holds = new Holds(indexing, options.allowMoves);
   const work = await writePath.applyListing(
     source.name,
-    () => list(indexing),
-    (listing, stored) => decide(indexing, listing, stored, moves, options),
+    () => list(indexing, report),
+    (listing, stored) => decide(indexing, listing, stored, holds, states.get(source.name), options),
   );
   const { listing, stored, readAt, fault } = work;
   if (!listing.isComplete) throw listing.failure;
   await refreshDirectory(indexing);
-  await moves.track(indexing, work.remove, new Set(listing.entries.keys()));
+  await holds.track(indexing, work.gone, new Set(listing.entries.keys()));
 
-  const complete: Complete = async (entry, markdown) =>
-    moves.recognise(
-      withAncestorRules(entry, (id) => listing.entries.get(id)),
-      stored.get(entry.id),
-      markdown,
-    );
+  const isRecent = ({ id, rule }: StoredEntry): boolean =>
+    !states.get(rule.source)?.syncedAt || (rule.source === source.name && !stored.has(id));
+  const complete: Complete = (entry, text) => {
+    const placed = withAncestorRules(entry, (id) => listing.entries.get(id));
+    return holds.recognise(indexing, placed, stored.get(entry.id), { text, isRecent });
+  };
+  const beforeLevels = async (levels: number): Promise<void> => {
+    holds.lookAgain();
+    if (!source.place) return;
+    order.reach(source.name, levels);
+    if (!states.get(source.name)?.syncedAt) await order.waitFor(levels, signal);
+  };
   tallyKept(work, report);
   try {
-    await fetchAll(indexing, { entries: work.fetch, stored, readAt, complete }, report);
+    const entries = work.fetch;
+    await fetchAll(indexing, { entries, stored, readAt, complete, beforeLevels }, report);
   } finally {
     // Last, so that a renamed page finds its old vectors. The listing was complete in any case.
-    const remove = fault ? [] : work.remove;
-    await writePath.apply({ source: source.name, readAt, remove: remove.map(({ id }) => id) });
-    report.deleted += withText(remove);
+    const remove = work.remove.map(({ id }) => id);
+    await writePath.apply({ source: source.name, readAt, remove });
+    report.deleted += withText(work.remove);
   }
   await noteFolderRules(indexing);
   if (fault) throw new KbError(fault);
@@ -75,24 +88,31 @@ export async function syncSource(
 export async function previewSource(
   reading: Reading,
   stored: Stored,
+  state: SourceState | undefined,
   options: SourceOptions,
   report: SourceReport,
 ): Promise<void> {
-  const listing = await list(reading);
+  const listing = await list(reading, report);
   if (!listing.isComplete) throw listing.failure;
-  const moves = new Moves(options.allowMoves ? [] : folderRulesOf(reading.source));
-  const work = decide(reading, listing, stored, moves, options);
+  const holds = new Holds(reading, options.allowMoves);
+  const work = await decide(reading, listing, stored, holds, state, options);
   if (work.fault) throw new KbError(work.fault);
   tallyKept(work, report);
   for (const entry of work.fetch) tally(report, entry, changeOf(stored.get(entry.id)));
   report.deleted = withText(work.remove);
 }
 
-async function list({ config, source, connector, signal }: Reading): Promise<Listing> {
+async function list(reading: Reading, report: SourceReport): Promise<Listing> {
+  const { config, source, connector, signal } = reading;
+  for (const { pattern, name } of source.folders.inner) {
+    const reason = `"${pattern}" is left out, since the source ${name} indexes it.`;
+    report.warnings.push({ id: "", reason });
+  }
   // A page that moves while the listing is paged through can come twice.
   const entries: Stored = new Map();
   try {
     for await (const entry of connector.list(signal)) {
+      if (source.folders.leavesOut(entry.id)) continue;
       entries.set(entry.id, toStoredEntry(config, source, entry));
       // A folder is listed without any waiting, which would starve webhooks and the lock's heartbeat.
       if (entries.size % 500 === 0) await breathe();
@@ -104,43 +124,72 @@ async function list({ config, source, connector, signal }: Reading): Promise<Lis
   }
 }
 
-function decide(
-  { source }: Reading,
+async function decide(
+  reading: Reading,
   listing: Listing,
   stored: Stored,
-  moves: Moves,
-  options: SourceOptions,
-): Decision {
+  holds: Holds,
+  state: SourceState | undefined,
+  { full = false, allowDeletes }: SourceOptions,
+): Promise<Decision> {
+  const { folders } = reading.source;
   const seen = [...listing.entries.values()];
-  const hasFolders = folderRulesOf(source).length > 0;
+  const hasFolders = folders.id !== undefined;
   if (!listing.isComplete) {
     const relabel = tightenings(seen, stored, hasFolders);
-    return { listing, stored, relabel, fetch: [], keep: [], remove: [] };
+    return { listing, stored, relabel, fetch: [], keep: [], remove: [], gone: [] };
   }
+  holds.doubts = await doubtsOf(
+    reading,
+    listing.entries,
+    stored,
+    state?.folderRules !== folders.id,
+  );
   const listed = seen.map((entry) =>
-    moves.carry(
+    holds.carry(
       withAncestorRules(entry, (id) => listing.entries.get(id)),
       stored.get(entry.id),
     ),
   );
-  const work = { ...plan(listed, stored, options.full ?? false), listing, stored };
-  const fault = options.allowDeletes ? undefined : deletionFault(work.remove, stored);
-  if (!fault) return work;
+  const work = plan(listed, stored, full);
+  const gone = work.remove.filter(({ id }) => !folders.leavesOut(id));
+  const { waiting, fault = "" } = allowDeletes
+    ? { waiting: [] }
+    : await doubtfulDeletions(reading, gone, listed, stored);
 
-  // The pages stay. But they may be missing because they have just been restricted.
+  // The waiting pages stay. But they may be missing because they have just been restricted.
   const isRestricted = ({ rule }: StoredEntry): boolean => rule.inherited || rule.access.length > 0;
-  if (!hasFolders && ![...listed, ...stored.values()].some(isRestricted)) return { ...work, fault };
+  const areHidden = fault && (hasFolders || [...listed, ...stored.values()].some(isRestricted));
+  const faults = [
+    missingFault(holds.doubts),
+    fault,
+    areHidden && "Until then nobody is shown them, as they may have been restricted.",
+  ];
+  const stays = new Set(waiting);
   return {
-    ...work,
-    relabel: [...work.relabel, ...work.remove.map(closed)],
-    fault: `${fault} Until then nobody is shown them, as they may have been restricted.`,
+    ...{ ...work, listing, stored, gone },
+    relabel: areHidden ? [...work.relabel, ...waiting.map(hidden)] : work.relabel,
+    remove: work.remove.filter((entry) => !stays.has(entry)),
+    fault: faults.filter(Boolean).join(" "),
   };
+}
+
+async function doubtfulDeletions(
+  reading: Reading,
+  gone: StoredEntry[],
+  listed: StoredEntry[],
+  stored: Stored,
+): Promise<{ waiting: StoredEntry[]; fault?: string }> {
+  const fault = deletionFault(gone, stored);
+  if (fault) return { waiting: gone, fault };
+  const emptied = await emptiedFolders(reading, gone, listed, stored);
+  return { waiting: [...emptied.values()].flat(), fault: emptiedFault(emptied) };
 }
 
 /** From now on the stored rules say all that kb.yaml does, and the gate need not add to them. */
 async function noteFolderRules({ source, writer }: Indexing): Promise<void> {
   const state = writer.state.sources.get(source.name);
-  const folderRules = folderRulesId(source);
+  const folderRules = source.folders.id;
   if (state && state.folderRules !== folderRules) {
     await writer.setSource(source.name, { ...state, folderRules });
   }

@@ -8,13 +8,20 @@ import { InferencePool, type PoolOptions } from "../models/inference.js";
 import { IndexTable } from "../store/index-table.js";
 import type { Holder } from "../store/lock.js";
 import { WorkQueue } from "../store/queue.js";
+import { withKeptReaders } from "../store/state.js";
 import { Store } from "../store/store.js";
 import type { Upkeep } from "../store/upkeep.js";
 import { Writer } from "../store/writer.js";
 import { Connections } from "./connections.js";
 import { Indexes, recipeId } from "./indexes.js";
 import { deletionFault, type Stored, withText } from "./plan.js";
-import { emptyReport, type Progress, type SourceReport, type SyncReport } from "./report.js";
+import {
+  emptyReport,
+  type Progress,
+  readersFault,
+  type SourceReport,
+  type SyncReport,
+} from "./report.js";
 import { Run, type RunOptions } from "./run.js";
 import { previewSource, type SourceOptions } from "./source-sync.js";
 import { byId } from "./write-path.js";
@@ -72,7 +79,7 @@ export class Syncer {
     const work = async (context: RunOptions): Promise<SyncReport> => {
       if (this.#config.embedding.url) await context.indexes.target.retryRefused();
       const run = new Run(context);
-      const reports = await run.perform(sources, options);
+      const reports = await run.perform(this.#chosen(options.sources, context.config), options);
       const { embedded, refusals, failure } = run.filler;
       for (const report of reports) {
         report.embedded = embedded.get(report.name) ?? 0;
@@ -111,8 +118,7 @@ export class Syncer {
     this.#pool.close();
   }
 
-  #chosen(names: string[] | undefined): Source[] {
-    const { sources } = this.#config;
+  #chosen(names: string[] | undefined, { sources } = this.#config): Source[] {
     const known = sources.map(({ name }) => name);
     const unknown = names?.find((name) => !known.includes(name));
     if (unknown !== undefined) throw unknownSource(unknown, known);
@@ -129,7 +135,9 @@ export class Syncer {
     const writer = await Writer.tryOpen(this.#store, (error) => lost.abort(error), { repair });
     if (!(writer instanceof Writer)) return writer;
     const signal = AbortSignal.any([callerSignal, lost.signal]);
-    const shared = { config: this.#config, log: this.#log, queue: this.#queue, writer, signal };
+    const sources = this.#config.sources.map((one) => withKeptReaders(one, writer.state));
+    const config = { ...this.#config, sources };
+    const shared = { config, log: this.#log, queue: this.#queue, writer, signal };
     let indexes: Indexes | undefined;
     try {
       const openEmbedder = (profile: EmbeddingProfile) => this.#openEmbedder(profile);
@@ -195,11 +203,13 @@ export class Syncer {
     connections.indexed = async (source) => byId((await table?.entries({ source })) ?? new Map());
 
     const reports: SourceReport[] = [];
-    for (const source of sources) {
+    for (const source of sources.map((one) => withKeptReaders(one, state))) {
       const report = emptyReport(source.name);
       try {
         const reading = { config, source, signal, connector: await connections.to(source) };
-        await previewSource(reading, await connections.indexed(source.name), options, report);
+        const stored = await connections.indexed(source.name);
+        await previewSource(reading, stored, state.sources.get(source.name), options, report);
+        report.error = readersFault(source);
       } catch (error) {
         signal.throwIfAborted();
         report.error = messageOf(error);

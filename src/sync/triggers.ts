@@ -5,6 +5,7 @@ import { createConnector } from "../config/connectors.js";
 import type { Hint } from "../core/connector.js";
 import { messageOf } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
+import { queueChange } from "../store/backlog.js";
 import { WorkQueue } from "../store/queue.js";
 import type { SourceState } from "../store/state.js";
 import { Store } from "../store/store.js";
@@ -40,7 +41,7 @@ export async function runTriggers(
   });
   const queue = new WorkQueue(config.workDir);
   const triggers = followed(config, { only }).map((source) =>
-    trigger(config, source, synced.get(source.name), queue, log, signal).catch((error) => {
+    trigger(config, source, synced.get(source.name), log, signal).catch((error) => {
       if (!signal.aborted) log.error({ source: source.name }, messageOf(error));
     }),
   );
@@ -67,14 +68,15 @@ async function trigger(
   config: Config,
   source: Source,
   state: SourceState | undefined,
-  queue: WorkQueue,
   log: Logger,
   signal: AbortSignal,
 ): Promise<void> {
   signal.throwIfAborted();
   const fields = { source: source.name };
   const enqueue = (hint: Hint): Promise<void> =>
-    queue.add(source.name, hint).catch((error) => log.error(fields, messageOf(error)));
+    queueChange(config.workDir, source.name, hint).catch((error) =>
+      log.error(fields, messageOf(error)),
+    );
   const warn = (message: string): void => log.warn(fields, message);
 
   const cron = source.schedule ? new Cron(source.schedule, () => enqueue("everything")) : undefined;

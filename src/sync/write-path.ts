@@ -60,14 +60,14 @@ export class WritePath {
   >(
     source: string,
     list: () => Promise<Listing>,
-    decide: (listing: Listing, stored: Stored) => Result,
+    decide: (listing: Listing, stored: Stored) => Result | Promise<Result>,
   ): Promise<Result & { readAt: number }> {
     const readAt = performance.now();
     const commits = this.#commits;
     const [early, listing] = await Promise.all([this.entries(source), list()]);
     return this.turns.add(async () => {
       const stored = commits === this.#commits ? early : await this.entries(source);
-      const result = decide(listing, stored);
+      const result = await decide(listing, stored);
       await this.#write({ source, readAt, relabel: result.relabel });
       if (listing.isComplete) this.#readAt.set(source, readAt);
       return { ...result, readAt };

@@ -129,12 +129,16 @@ describe("a team server", () => {
       requestId,
       user: "bob",
       tool: "search_knowledge",
-      query: "holiday [masked]",
       documents: ["docs:people/leave.md"],
       outcome: "ok",
     });
     await eventually(() => server.output.stderr).toContain(requestId);
-    expect(server.output.stderr + audit).not.toMatch(new RegExp(`${ADA}|${BOB}|${key}`));
+    expect(server.output.stderr + audit).not.toMatch(new RegExp(`${ADA}|${BOB}|${key}|holiday`));
+
+    place.configure({ http: { auditLog: "audit.log", auditQuestions: true } });
+    await eventually(() => server.output.stderr).toContain("Applied the changes");
+    await server.found(`holiday ${key}`, BOB);
+    expect(readFileSync(join(place.dir, "audit.log"), "utf8")).toContain('"holiday [masked]"');
   });
 });
 

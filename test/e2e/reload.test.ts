@@ -90,6 +90,37 @@ describe("a server on HTTP", () => {
     await eventually(() => notes(ADA)).not.toContain("kb.yaml");
   });
 
+  test("applies what an edit takes away, although a variable in it is missing", async () => {
+    const refusals = async () =>
+      /^kb_config_edit_refused (\d)/m.exec(await (await server.get("/metrics", ADA)).text())![1];
+    const eve = { token: "token-of-eve" };
+    place.configure({ users: { ada, eve, bob: { token: BOB } } });
+    await eventually(() => status(BOB)).toBe(200);
+    expect(await refusals()).toBe("0");
+
+    const unset = "${KB_TEST_UNSET}";
+    place.configure({
+      users: { ada: { ...ada, groups: [unset] }, eve: { token: unset }, new: { token: unset } },
+      sources: {
+        docs: { ...docs, webhookSecret: unset, folders: { hr: ["user:eve", `user:${unset}`] } },
+        wiki: { type: "notion", token: unset, readers: "everyone" },
+      },
+    });
+    await eventually(refusals).toBe("1");
+    const tokens = [BOB, eve.token, "https://unset.invalid"];
+    expect(await Promise.all(tokens.map(status))).toEqual([401, 401, 401]);
+    const pages = ["open.md", "board.md", "hr/pay.md"];
+    expect(await Promise.all(pages.map((page) => canRead(page, ADA)))).toEqual([
+      true,
+      false,
+      false,
+    ]);
+    expect(await notes(ADA)).toMatch(/KB_TEST_UNSET is not set.*has been applied/);
+
+    place.configure({ users: { ada } });
+    await eventually(refusals).toBe("0");
+  });
+
   test("opens another store", async () => {
     place.configure({ store: "elsewhere" });
     await eventually(() => canRead("open.md", ADA)).toBe(false);

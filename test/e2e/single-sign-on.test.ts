@@ -261,6 +261,7 @@ describe("the web page's session", () => {
 test("group overage is told to the person and the log", async () => {
   const person = {
     email: "ada@example.com",
+    xms_edov: true,
     _claim_names: { groups: "src1" },
     _claim_sources: { src1: { endpoint: "https://graph.example/getMemberObjects" } },
   };
@@ -268,4 +269,15 @@ test("group overage is told to the person and the log", async () => {
   const { notes, sources } = await listSources(await signIn(url));
   expect([sources[0].documents, notes]).toEqual([2, [expect.stringContaining("group overage")]]);
   await eventually(() => server.output.stderr).toContain("group overage");
+});
+
+test("an Entra member whose address is not vouched for keeps their groups, and is told the cure", async () => {
+  await useProvider({ ...SHAPES.entra, person: { ...SHAPES.entra.person, xms_edov: undefined } });
+  const state = await signIn(url);
+  const { notes, sources } = await listSources(state);
+  expect([sources[0].documents, notes]).toEqual([2, [expect.stringContaining("xms_edov")]]);
+
+  provider.state.person = { ...SHAPES.entra.person, idp: "https://sts.windows.net/tenant-2/" };
+  expect(await refresh(url, state)).toMatchObject({ status: 400, error: "invalid_grant" });
+  await eventually(() => server.output.stderr).toContain("is a guest");
 });

@@ -6,6 +6,7 @@ import { freePort } from "../support/loopback.js";
 
 export const BOARD_ID = "0f3c5a52-7d1e-4b0a-9c55-2f6f1f0b7e11";
 const GROUPS_CLAIM = "https://example.com/groups";
+export const ENTRA_ACCOUNT = { tid: "tenant-1", oid: "object-1" };
 const ADA = { email: "Ada@example.com", email_verified: true };
 
 /**
@@ -15,7 +16,7 @@ const ADA = { email: "Ada@example.com", email_verified: true };
 export const SHAPES = {
   entra: {
     scopes: ["profile", "offline_access"],
-    person: { preferred_username: ADA.email, groups: [BOARD_ID] },
+    person: { ...ENTRA_ACCOUNT, email: ADA.email, xms_edov: true, groups: [BOARD_ID] },
     discovery: { cloud_instance_name: "microsoftonline.com" },
     // Where people may not consent for themselves, this prompt asks for an administrator.
     refuses: (query) => query.prompt === "consent" && "AADSTS90094: Admin consent is required",
@@ -53,6 +54,7 @@ export async function startIdentityProvider(shape: any, redirect: string) {
   const state = { person: shape.person, refusal: "", isDown: false, visits: 0, refreshes: 0 };
   const scopes = ["openid", "email", ...shape.scopes];
   const names = ["sub", "email", "email_verified", "preferred_username", "hd", GROUPS_CLAIM];
+  names.push("tid", "oid", "idp", "acct", "xms_edov");
   const { privateKey } = await generateKeyPair("RS256", { extractable: true });
   let isOffline = false;
 

@@ -100,6 +100,31 @@ describe("Excel", () => {
   const rows = (...cells: string[]) =>
     `<sheetData>${cells.map((row) => `<row r="${/\d+/.exec(row)}">${row}</row>`).join("")}</sheetData>`;
 
+  test("leaves out and counts rows hidden by hand, and keeps filtered and grouped ones", async () => {
+    const sheet = (marks: string[], rest = "") => {
+      const all = marks.map(
+        (mark, at) => `<row r="${at + 1}" ${mark}>${text(`A${at + 1}`, `row${at + 1}`)}</row>`,
+      );
+      return `<sheetData>${all.join("")}</sheetData>${rest}`;
+    };
+    const hidden = 'hidden="1"';
+    const filter = '<filterColumn colId="0"><filters><filter val="x"/></filters></filterColumn>';
+    const rowsIn = async (xml) => {
+      const { markdown, warning } = await converted("xlsx", xlsx({ name: "S", xml }));
+      return [markdown.match(/(?<=row)\d/g)!.join(""), warning?.split(" left")[0]];
+    };
+    expect(
+      await rowsIn(sheet(["", hidden, 'hidden="true"', `${hidden} outlineLevel="1"`])),
+    ).toEqual(["14", "2 hidden rows were"]);
+    const marks = ["", hidden, "", hidden];
+    expect(await rowsIn(sheet(marks, `<autoFilter ref="A1:A3">${filter}</autoFilter>`))).toEqual([
+      "123",
+      "1 hidden row was",
+    ]);
+    // Buttons with no condition have hidden nothing.
+    expect((await rowsIn(sheet(marks, '<autoFilter ref="A1:A4"/>')))[0]).toBe("13");
+  });
+
   test("shows cells as Excel does, under each visible sheet's name", async () => {
     const rates = rows(
       text("B1", "Rates"),

@@ -114,3 +114,21 @@ test("kb gaps shows broken links, and where near-duplicates differ in a number",
   expect(stdout).toMatch(/- Laptop policy \(docs:it\/laptops.md\).*\n.*docs:it\/old-laptops.md/);
   expect(stdout).toMatch(/laptops.md says: .* within 2 days.\n.*says: .* within five days./);
 });
+
+test("an operator is not shown a question about a page that they may not read", async () => {
+  const insider = { name: "hanna", groups: ["hr"] };
+  const secret = ["Is the annual bonus taxed abroad?", "Can I donate my bonus to charity?"];
+  await searcher.ask(insider, { question: secret[0]! });
+  await searcher.ask(BOB, { question: secret[1]! });
+  await searcher.ask(insider, { question: "Who feeds the office parrot?" });
+  const vote = { question: "When is the bonus paid?", documents: ["docs:hr/bonus.md"] };
+  await searcher.feedback(insider, { ...vote, helpful: false });
+
+  const report = await searcher.gaps(OPERATOR);
+  expect(JSON.stringify([report.gaps, report.wrong])).not.toContain("bonus");
+  expect(report.notes.join()).toContain("Not shown: 3 questions");
+  expect(await gaps()).toContain("Who feeds the office parrot?");
+  await expect(searcher.dismissGap(OPERATOR, secret[0]!)).rejects.toThrow("is not among");
+  const whole = JSON.stringify(await searcher.gaps({ ...OPERATOR, groups: ["hr"] }));
+  for (const question of [...secret, vote.question]) expect(whole).toContain(question);
+});

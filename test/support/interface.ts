@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 
@@ -60,4 +60,17 @@ export function toolInterface(tools): string[] {
     ...keysOf(inputSchema, `tool ${name} takes `),
     ...keysOf(outputSchema, `tool ${name} gives `),
   ]);
+}
+
+/** Whether the manual shows a line's last name as code. Whatever it does not show may change. */
+export function documentedIn(root: string): (line: string) => boolean {
+  const pages = readdirSync(join(root, "docs"), { recursive: true, encoding: "utf8" })
+    .filter((name) => name.endsWith(".md") && !/^(architecture|benchmarks)/.test(name))
+    .map((name) => join("docs", name));
+  const manual = ["README.md", ...pages].map((page) => readFileSync(join(root, page), "utf8"));
+  const code = manual.flatMap((text) => text.match(/```.*?```|`[^`\n]+`/gs) ?? []).join(" ");
+  const words = new Set(code.match(/[\w-]+/g));
+  // The manual promises the types of all requests and results, and names only some.
+  return (line) =>
+    /^export \. \w+(Request|Result)$/.test(line) || words.has(/([\w-]+)\W*$/.exec(line)![1]!);
 }

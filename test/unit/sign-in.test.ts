@@ -40,6 +40,41 @@ describe("claims", () => {
     (email) => expect(person({ email }, { ...CLIENT, ...DOMAINS })).toThrow("allowedDomains"),
   );
 
+  const ENTRA = { ...CLIENT, issuer: "https://login.microsoftonline.com/t1/v2.0" };
+  const member = {
+    tid: "t1",
+    oid: "o1",
+    email: "ada@example.com",
+    preferred_username: "a@example.com",
+  };
+
+  test.each([
+    { acct: 1 },
+    { idp: "https://sts.windows.net/t2/" },
+    { idp: "live.com" },
+    { idp: "mail" },
+  ])("an Entra guest is refused unless allowed: %j", (marks) => {
+    const guest = { ...member, xms_edov: true, ...marks };
+    expect(person(guest, ENTRA)).toThrow("allowGuests");
+    expect(person(guest, { ...ENTRA, allowGuests: true })().name).toBe(member.email);
+  });
+
+  test.each([
+    [{ xms_edov: true, idp: "https://sts.windows.net/t1/" }, {}, member.email],
+    [{ xms_edov: true, acct: 0, idp: "https://sts.windows.net/t2/" }, {}, member.email],
+    [{}, {}, "o1"],
+    [{ xms_edov: false }, {}, "o1"],
+    [{ email: undefined }, {}, "o1"],
+    [{}, { emailClaim: "preferred_username" }, "o1"],
+    [{}, { allowUnverifiedEmail: true }, member.email],
+  ])("an Entra member with %j under %j is %s", (claims, settings, name) => {
+    expect(person({ ...member, ...claims }, { ...ENTRA, ...settings })().name).toBe(name);
+  });
+
+  test("an Entra address that is not vouched for does not pass allowedDomains", () => {
+    expect(person(member, { ...ENTRA, ...DOMAINS })).toThrow("xms_edov");
+  });
+
   test("a personal Google account with a work address is refused", () => {
     const settings = { ...GOOGLE, ...DOMAINS };
     expect(person({ email: "a@example.com" }, settings)).toThrow("personal Google account");

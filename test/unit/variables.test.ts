@@ -23,7 +23,7 @@ test("without its variables a source keeps its readers and folder rules, and can
   });
   const [first, second] = config.sources;
   expect(first.readers).toEqual(["group:eng"]);
-  expect(second.definition.folderRules(second.options)).toMatchObject([{ readers: ["group:hr"] }]);
+  expect(second.folders.all).toMatchObject([{ readers: ["group:hr"] }]);
   for (const source of config.sources)
     await expect(createConnector(config, source, { warn() {} })).rejects.toThrow(NOT_SET);
 });

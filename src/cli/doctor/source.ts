@@ -7,6 +7,7 @@ import type { Connector } from "../../core/connector.js";
 import { type Document, documentName, type Entry } from "../../core/document.js";
 import { KbError, messageOf, UnindexableError } from "../../core/errors.js";
 import type { Remarks } from "./check.js";
+import { emptyGroups } from "./groups.js";
 import { describeReaders } from "./readers.js";
 
 const STEP_TIMEOUT_MS = 120_000;
@@ -44,7 +45,8 @@ async function tryConnector(
   });
   if (!checked) throw tooSlow("It did not answer");
 
-  const entries = await listSome(connector, remarks);
+  const entries = await listSome(source, connector, remarks);
+  for (const warning of emptyGroups(config, source, entries)) remarks.warn(warning);
   const document = await fetchOne(source, connector, entries, remarks);
   if (!document) return;
   const name = documentName(source.name, document.id);
@@ -62,13 +64,17 @@ async function tryConnector(
   describeReaders(config, source, document, directory, remarks);
 }
 
-async function listSome(connector: Connector, { note, warn }: Remarks): Promise<Entry[]> {
+async function listSome(
+  source: Source,
+  connector: Connector,
+  { note, warn }: Remarks,
+): Promise<Entry[]> {
   const entries: Entry[] = [];
   const enough = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   const isComplete = await inTime(async (signal) => {
     for await (const entry of connector.list(signal)) {
-      entries.push(entry);
+      if (!source.folders.leavesOut(entry.id)) entries.push(entry);
       timer ??= setTimeout(() => enough.abort(), LISTING_MS);
       signal.throwIfAborted();
     }

@@ -32,6 +32,8 @@ const SEPARATORS = [
   String.raw`:?<\/t[dh]>\s{0,40}<td>`,
   // On the next line, or in the code block that follows.
   String.raw`(?<below>\*{0,2}:\*{0,2}(?: [|>]-?)?\s{0,3}\n(?:\s{0,20}\x60{3}\w{0,10}\r?\n)?[ \t]{0,40})(?=[^\s:=]{1,200}={0,2}\r?(?:\n|$))`,
+  // Alone under a heading.
+  String.raw`(?<heading>(?<=(?:^|\n)(?:#{1,6} |\*\*)[^\n]{1,60})\*{0,2}\s{0,3}\n(?:[=-]{3,80})?(?:\s{0,20}\x60{3}\w{0,10})?\s{0,40})(?=[^\s:=]{1,200}={0,2}\r?(?:\n|$))`,
   // After closing quotes or bold marks, a type, the default that a prompt shows, or "for the VPN".
   String.raw`["'”\x60*\]]{0,3}(?:: ?(?:string|str)(?= ?=)| \[[\w*]{1,40}\]| \([\w -]{1,30}\)|(?<of> for [\w@' .-]{1,40}))?[ \t]{0,40}(?<sign>:=|=>|=(?![=~])|:(?!:)|：)(?:(?:[*_]{1,2}|<\/(?:b|strong)>)(?=\s))?[ \t\u00a0]{0,40}`,
   String.raw`(?<element>>)(?=[^<\n]{1,200}<\/)`,
@@ -109,10 +111,12 @@ function settingOf(
   // An argument as often names a credential as holds one, and the next line may start a list.
   if ((argument || below) && /^[\w-]*[_-][\w-]*$/.test(text) && !isGenerated(text))
     return undefined;
-  // A flag, or a line of a Dockerfile or of redis.conf.
+  // A flag, a line of a Dockerfile or of redis.conf, or "with password …".
   if (space) {
     const isOneArgument = /^[^-\s]\S*$/.test(text);
-    return isOneArgument && /^-|_|^(?:requirepass|bindpw|rootpw)$/.test(name) ? "prose" : undefined;
+    const isOption = /^-|_|^(?:requirepass|masterauth|bindpw|rootpw)$/.test(name);
+    const isGiven = /^password$/i.test(name) && /\b(?:with|using|and) (?:the )?$/.test(before);
+    return isOneArgument && (isOption || isGiven) ? "prose" : undefined;
   }
   if (!sign || of) return "prose";
   const startsLine = /(?:^|[\n|>])[\s>*+\d."'`-]*(?:[\w-]+ )?[\w.-]*$/.test(before);

@@ -120,10 +120,31 @@ const RULES: Rule[] = [
   ...[
     String.raw`\bldap(?:search|add|modify|delete|whoami)\b[^\n|;]{0,200}? -w ${ARGUMENT}`,
     String.raw`\bhtpasswd -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} \S{1,200} \S{1,100} ${ARGUMENT}`,
+    String.raw`\b(?:smbclient|rpcclient|smbget|net (?:ads|rpc))\b[^\n|;]{0,200}? (?:-U ?|--user[ =])["']?[^\s%]{1,100}%${ARGUMENT}`,
+    String.raw`\becho (?:-\w )?["']?[\w.-]{1,64}:(?<secret>[^\s"'|]{1,200})["']? ?\| ?(?:sudo )?chpasswd`,
+    String.raw`\bchpasswd <<< ?["']?[\w.-]{1,64}:(?<secret>[^\s"']{1,200})`,
     String.raw`\bhttps? (?:-a|--auth) [^\s:]{1,100}:${ARGUMENT}`,
     String.raw`\becho (?:-n )?${ARGUMENT}["']? \| [^\n|]{0,200}--password-stdin`,
     String.raw`(?:\bauth ?= ?|BasicAuth)\(["'][^"'\n]{1,100}["'], ?(?=["'])${ARGUMENT}`,
   ].map((source): Rule => ["password in a command", pattern(source), isLiteral]),
+  // Each of these can also start a sentence.
+  ...[
+    String.raw`\bnet user (?:"[^"\n]{1,64}"|[\w.$-]{1,64}) (?!\/)${ARGUMENT}`,
+    String.raw`\bnet use [^\n]{0,200}?\/user:\S{1,100} (?!\/)${ARGUMENT}`,
+    String.raw`(?:(?<=^|[\n\x60])[ \t]{0,8}|> |redis-cli )(?:AUTH|auth(?= \S{1,200}\s))(?: [a-z][\w-]{0,40}(?= \S))? ${ARGUMENT}(?=["']?(?:[\r\n\x60]|$))`,
+  ].map(
+    (source): Rule => [
+      "password in a command",
+      pattern(source),
+      (value) => isLiteral(value) && isUnlikeWord(value),
+    ],
+  ),
+  // A line of .pgpass: host, port, database, user and password.
+  [
+    "password",
+    /(?<![^\s"'`])[\w.*-]{1,200}:(?:\d{4,5}|\*):[A-Za-z_*][\w.-]{0,63}:[A-Za-z_*][\w.@-]{0,99}:(?<secret>[^\s"'`]{1,200})/dg,
+    (value) => isLiteral(value) && !/^[\da-f]{0,4}(?::[\da-f]{0,4})+$/i.test(value),
+  ],
   [
     "password",
     /\b(?:login|credentials)\**:\** `?[\w.@-]{1,60}`? \/ `?(?<secret>[^\s`]{1,200})/dgi,

@@ -11,12 +11,12 @@ export interface Name {
 
 /** Finds the names worth a closer look. */
 export const KEYWORD =
-  /pass(?:word|wd|wort|phrase|code|e\b)?|pwd?|psk|secret|token|credential|key|密码|口令|密钥|пароль|contraseña|kennwort|パスワード/gi;
+  /pass(?:word|wd|wort|phrase|code|e\b)?|pwd?|psk|masterauth|secret|token|credential|key|密码|口令|密钥|пароль|contraseña|kennwort|パスワード/gi;
 
 const KINDS: [NameKind, RegExp][] = [
   [
     "password",
-    /(?:pass(?:word|wd|wort|phrase|code)|(?:^| |db|ssh|require|store|key)pass|(?:^| |bind|root)pwd?|(?:^| )psk|mot de passe|パスワード|密码|口令|пароль|contraseña|kennwort)(?= |$)/,
+    /(?:pass(?:word|wd|wort|phrase|code)|(?:^| |db|ssh|require|store|key)pass|(?:^| |bind|root)pwd?|(?:^| )psk|masterauth|mot de passe|パスワード|密码|口令|пароль|contraseña|kennwort)(?= |$)/,
   ],
   ["secret", /secret(?: ?access)?(?: ?key)?(?: base)?(?= |$)|密钥$/],
   [

@@ -21,7 +21,7 @@ const PREFIXED: Record<string, RegExp> = {
   docker: /dckr_[po]at_[\w-]{24,}/,
   doppler: /dp\.(?:pt|st|sa|ct)\.[\w.-]{40,}/,
   figma: /figd_[\w-]{40,}/,
-  github: /gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{50,}/,
+  github: /ghs_\d{1,20}_[\w.-]{30,}[\w-]|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{50,}/,
   gitlab: /gl(?:pat|dt|rt|ptt|cbt|oas|soat|agent)-[\w.-]{19,}[\w-]/,
   google: /AIza[\w-]{35}|GOCSPX-[\w-]{24,}|ya29\.[\w.-]{30,}|1\/\/0[\w-]{40,}/,
   grafana: /glsa_\w{32,}|glc_[A-Za-z0-9+/=]{32,}/,

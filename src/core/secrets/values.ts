@@ -62,6 +62,20 @@ export function isGenerated(value: string): boolean {
   return changes >= value.length / (/\d/.test(value) ? 7 : 5);
 }
 
+/** Like a generated password: letters of both cases, mixed too finely to spell words. */
+export function isRandom(value: string): boolean {
+  if (value.length < 8 || value.length > 100 || /[./].*[./]|\.[a-z]{2,4}$/.test(value))
+    return false;
+  // A range in a regular expression, a UUID, or a name of hyphenated words.
+  if (/a-z|-[\da-f]{4}-[\da-f]{4}-|^[a-z]{2,}-[a-z]{3,}-/i.test(value)) return false;
+  if (!/[a-z]/.test(value) || !/[A-Z]/.test(value)) return false;
+  const runs = value.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
+  const isWord = (run: string): boolean => /\d{4}|^(?=.*[aeiou]).*[a-z]{3}/i.test(run);
+  const inWords = runs.filter(isWord).join("").length / value.length;
+  const isFine = runs.length >= 5 && runs.length * 3.3 > value.length;
+  return isFine && inWords < (/\d/.test(value) ? 0.55 : 0.3);
+}
+
 /** Unlike any word of a sentence: it has letters, and also digits or symbols. */
 export function isUnlikeWord(value: string): boolean {
   if (value.length < 6 || !/[A-Za-z]/.test(value) || /\p{Script=Han}|\]\(/u.test(value)) {

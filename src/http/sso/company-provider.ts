@@ -78,8 +78,9 @@ export class CompanyProvider {
     const stated = tokens.claims();
     const subject = String(known?.sub ?? stated?.sub);
     if (stated && stated.sub !== subject) throw new SignInError("The account has changed.");
-    // An Entra account without a mailbox has only its sign-in name.
-    if (stated && isEntra(provider)) return { email: stated.preferred_username, ...stated };
+    // Entra's UserInfo adds nothing that may be trusted.
+    const { cloud_instance_name } = provider.serverMetadata();
+    if (isEntra(provider)) return stated ? { ...stated, cloud_instance_name } : (known ?? {});
 
     const { emailClaim, groupsClaim } = this.#settings;
     const isComplete = [emailClaim, groupsClaim, "email_verified"].every((name) => stated?.[name]);

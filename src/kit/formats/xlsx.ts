@@ -4,6 +4,7 @@ import { type ConvertedFile, joinSections } from "../converted-file.js";
 import { asCell, asLine, asLink } from "../markdown-syntax.js";
 import { checkCellCount, gridToMarkdown } from "./grid.js";
 import { authorOf, checkContainer, xmlParts } from "./office.js";
+import { rowsHiddenByHand } from "./xlsx-rows.js";
 
 type Workbook = Awaited<ReturnType<typeof convertBinary>>;
 type Sheet = Workbook["sheets"][number];
@@ -15,29 +16,41 @@ const DAYS_FROM_1900_TO_1904 = 1462;
 /** A heading and a table for each sheet. */
 export async function convertXlsx(bytes: Uint8Array, url: string): Promise<ConvertedFile> {
   checkContainer(bytes, ".xlsx");
-  const author = authorOf(xmlParts(bytes, MAX_XML_MEGABYTES));
+  const parts = xmlParts(bytes, MAX_XML_MEGABYTES);
+  const hiddenRowsOf = rowsHiddenByHand(parts);
+  let leftOut = 0;
   const workbook = await convertBinary(Buffer.from(bytes), "workbook.xlsx", {
     skipStyledEmptyCells: true,
     imageCallback: () => "",
   });
   const sections = workbook.sheets.flatMap((sheet) => {
-    const table = sheet.hidden ? "" : gridToMarkdown(gridOf(sheet, workbook));
+    if (sheet.hidden) return [];
+    const { grid, hiddenRows } = gridOf(sheet, workbook, hiddenRowsOf(sheet.name));
+    const table = gridToMarkdown(grid);
+    leftOut += hiddenRows;
     // Excel's own way to link to a sheet.
     const place = `'${encodeURIComponent(sheet.name.replaceAll("'", "''"))}'!A1`;
     return table
       ? { markdown: `## ${asLine(sheet.name)}\n\n${table}`, url: `${url}#${place}` }
       : [];
   });
-  return { author, ...joinSections(sections) };
+  const rows = leftOut === 1 ? "1 hidden row was" : `${leftOut} hidden rows were`;
+  const warning = leftOut > 0 ? `${rows} left out. Unhide a row to have it indexed.` : undefined;
+  return { author: authorOf(parts), warning, ...joinSections(sections) };
 }
 
 /** Only the rows and columns in use, since one stray cell can lie a million rows down. */
-function gridOf(sheet: Sheet, workbook: Workbook): string[][] {
+function gridOf(
+  sheet: Sheet,
+  workbook: Workbook,
+  hiddenRows: Set<number>,
+): { grid: string[][]; hiddenRows: number } {
   const hidden = sheet.columns?.filter(({ size }) => size === 0) ?? [];
-  const cells = Object.entries(sheet.cells)
+  const filled = Object.entries(sheet.cells)
     .map(([address, cell]) => ({ ...placeOf(address), text: cellText(cell, workbook) }))
     .filter(({ text }) => text)
     .filter(({ column }) => !hidden.some(({ start, end }) => start <= column && column <= end));
+  const cells = filled.filter(({ row }) => !hiddenRows.has(row));
   const rows = ranks(cells.map(({ row }) => row));
   const columns = ranks(cells.map(({ column }) => column));
   checkCellCount(rows.size * columns.size);
@@ -54,7 +67,7 @@ function gridOf(sheet: Sheet, workbook: Workbook): string[][] {
       rowAt(row)[column] = rowAt(from.row)[column] ?? "";
     }
   }
-  return grid;
+  return { grid, hiddenRows: new Set(filled.map(({ row }) => row)).size - rows.size };
 }
 
 /** Both count from 1. */

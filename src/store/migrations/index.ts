@@ -1,6 +1,8 @@
 import { KbError } from "../../core/errors.js";
+import type { StoredDocument } from "../rows.js";
 import { FORMAT_VERSION, type State } from "../state.js";
 import { fromFormat1 } from "./from-format-1.js";
+import { documentFromFormat2, fromFormat2 } from "./from-format-2.js";
 
 // A migration changes the state in memory. Readers apply it each time that they open the store, and
 // the first writer stores its result in one commit, so a crash leaves the old format or the new.
@@ -8,7 +10,7 @@ import { fromFormat1 } from "./from-format-1.js";
 // beside the old one.
 
 /** By the format that they start from. Each leads to the next. */
-const MIGRATIONS: Record<number, (state: State) => State> = { 1: fromFormat1 };
+const MIGRATIONS: Record<number, (state: State) => State> = { 1: fromFormat1, 2: fromFormat2 };
 
 export function migrated(stored: State, location: string): State {
   const from = stored.manifest?.format ?? FORMAT_VERSION;
@@ -24,4 +26,9 @@ export function migrated(stored: State, location: string): State {
     state = { ...migration(state), migratedFrom: from };
   }
   return state;
+}
+
+/** For a document that is copied from an index of any format to a new one. */
+export function migratedDocument(stored: StoredDocument): StoredDocument {
+  return documentFromFormat2(stored);
 }
