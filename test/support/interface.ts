@@ -70,7 +70,7 @@ export function documentedIn(root: string): (line: string) => boolean {
   const manual = ["README.md", ...pages].map((page) => readFileSync(join(root, page), "utf8"));
   const code = manual.flatMap((text) => text.match(/```.*?```|`[^`\n]+`/gs) ?? []).join(" ");
   const words = new Set(code.match(/[\w-]+/g));
-  // The manual promises the types of all requests and results, and names only some.
+  // The manual promises every flag of --help, and the types of all requests and results.
   return (line) =>
-    /^export \. \w+(Request|Result)$/.test(line) || words.has(/([\w-]+)\W*$/.exec(line)![1]!);
+    /^kb |^export \. \w+(Request|Result)$/.test(line) || words.has(/([\w-]+)\W*$/.exec(line)![1]!);
 }

@@ -9,7 +9,7 @@ const LONGEST_PASSWORD = 30;
 const VALUE = /[\w!#$%&*+?@^~/.-]+={0,2}/g;
 /** What stands before a value that names something, is public, or ends a block of Base64. */
 const NO_SECRET =
-  /(?:(?<![a-z])(?:id|arn|crn|name|version|commit|sha\d*|hash|checksum|etag|fingerprint|serial|ssid)|[a-z](?:Id|ID|Name)|:\/\/\S*|\]\(\S*|[a-z\d+/]{30}(?=\r?\n))\W{0,6}$/i;
+  /(?:(?<![a-z])(?:id|arn|crn|name|version|commit|sha\d*|hash|checksum|etag|fingerprint|serial|ssid|nonce)|[a-z](?:Id|ID|Name)|:\/\/\S*|\]\(\S*|[a-z\d+/]{30}(?=\r?\n))\W{0,6}$/i;
 
 export function* findNearCues(text: string): Generator<Span> {
   let done = 0;
