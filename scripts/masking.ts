@@ -2,7 +2,7 @@
 // to be read for false alarms. docs/credentials.md has the results.
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { findSecrets } from "../src/core/secrets.js";
+import { findSecrets } from "../src/text/secrets/mask.js";
 import { evalset, printTable } from "./support/bench.js";
 
 const SETS = [

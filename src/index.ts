@@ -26,7 +26,7 @@ export {
 export type { Logger } from "./core/log.js";
 export type { Citation, Filters, Passage } from "./core/passage.js";
 export type { NoteKind } from "./core/results.js";
-export { HttpError } from "./kit/http.js";
+export { HttpError } from "./system/http.js";
 export type { As, Configuration, Identity } from "./knowledge-base.js";
 export type { ListRequest, ReadRequest } from "./service/requests.js";
 export type { ListResult, ReadResult, SourcesResult } from "./service/results.js";

@@ -1,5 +1,5 @@
 import type { Anchor } from "../../src/core/document.js";
-import { headingsOf } from "../../src/core/markdown.js";
+import { headingsOf } from "../../src/text/markdown/headings.js";
 
 /** An anchor for each heading: in Data Center's form if the page's title is given, else Cloud's. */
 export function headingAnchors(markdown: string, url: string, title?: string): Anchor[] {

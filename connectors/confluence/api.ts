@@ -1,5 +1,5 @@
 import { KbError } from "../../src/core/errors.js";
-import { HttpError } from "../../src/kit/http.js";
+import { HttpError } from "../../src/system/http.js";
 import { collect, paginate } from "../../src/kit/paginate.js";
 import type { Site } from "./site.js";
 

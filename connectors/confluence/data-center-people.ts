@@ -1,7 +1,7 @@
 import type { LRUCache } from "lru-cache";
 import { type Directory, foldName, type Principal } from "../../src/core/access.js";
 import { KbError } from "../../src/core/errors.js";
-import { HttpError } from "../../src/kit/http.js";
+import { HttpError } from "../../src/system/http.js";
 import { type Api, isRefusal } from "./api.js";
 import { type Named, type People, SITE_USERS, type Space } from "./edition.js";
 import { warnOfHiddenEmails } from "./emails.js";

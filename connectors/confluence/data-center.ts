@@ -1,5 +1,5 @@
 import { KbError } from "../../src/core/errors.js";
-import { HttpError } from "../../src/kit/http.js";
+import { HttpError } from "../../src/system/http.js";
 import type { Api, Query } from "./api.js";
 import type { Attachment, Comment, Edition, Page, Ref, Space, TreeNode } from "./edition.js";
 import { labelNames, nodeOf, RESTRICTION_EXPANSIONS, search, type V1Content } from "./v1.js";

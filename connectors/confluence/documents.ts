@@ -1,8 +1,8 @@
 import type { Anchor, Document, Entry, Metadata } from "../../src/core/document.js";
 import { KbError, UnindexableError } from "../../src/core/errors.js";
 import { fingerprint } from "../../src/core/hash.js";
-import { checkFileSize, convertFile } from "../../src/kit/files.js";
-import { htmlToMarkdown } from "../../src/kit/html.js";
+import { checkFileSize, convertFile } from "../../src/convert/files.js";
+import { htmlToMarkdown } from "../../src/convert/html/to-markdown.js";
 import { headingAnchors } from "./anchors.js";
 import type { Api } from "./api.js";
 import type { Attachment, Comment, Page } from "./edition.js";

@@ -1,8 +1,8 @@
 import type { ConnectorContext } from "../../src/core/connector.js";
 import type { Entry } from "../../src/core/document.js";
 import type { KbError } from "../../src/core/errors.js";
-import { isConvertible } from "../../src/kit/files.js";
-import { countByType } from "../../src/kit/unread-files.js";
+import { isConvertible } from "../../src/convert/files.js";
+import { countByType } from "../../src/kit/attachments.js";
 import { type Api, isUnreadable } from "./api.js";
 import { attachmentVersion, pageVersion, typeOf } from "./documents.js";
 import type { Attachment, Comment, Space } from "./edition.js";

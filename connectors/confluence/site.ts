@@ -1,5 +1,5 @@
 import { KbError } from "../../src/core/errors.js";
-import { HttpClient, HttpError } from "../../src/kit/http.js";
+import { HttpClient, HttpError } from "../../src/system/http.js";
 import { isHosted, type Options } from "./options.js";
 
 /** Where API requests go: to the site, or to Atlassian's gateway for a scoped token. */

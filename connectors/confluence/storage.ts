@@ -1,5 +1,5 @@
 import { type CheerioAPI, load } from "cheerio";
-import { htmlToMarkdown } from "../../src/kit/html.js";
+import { htmlToMarkdown } from "../../src/convert/html/to-markdown.js";
 import { PROPERTIES_MARK } from "./properties.js";
 
 /** The display name for an account id (Cloud) or a user key (Data Center). */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { KbError } from "../../src/core/errors.js";
 import type { Credentials, GitHubRepository } from "../../src/kit/git/credentials.js";
-import { HttpClient } from "../../src/kit/http.js";
+import { HttpClient } from "../../src/system/http.js";
 import { collect, paginate } from "../../src/kit/paginate.js";
 
 const repositorySchema = z.object({

@@ -1,8 +1,8 @@
 import type { Document } from "../../src/core/document.js";
-import { convertFile, isConvertible } from "../../src/kit/files.js";
-import { tagsIn } from "../../src/kit/front-matter/properties.js";
-import { splitFrontMatter } from "../../src/kit/front-matter/split.js";
-import { githubAnchors } from "../../src/kit/headings.js";
+import { convertFile, isConvertible } from "../../src/convert/files.js";
+import { tagsIn } from "../../src/text/markdown/front-matter/properties.js";
+import { splitFrontMatter } from "../../src/text/markdown/front-matter/split.js";
+import { githubAnchors } from "../../src/text/markdown/anchors.js";
 import type { Links } from "./links.js";
 
 export type Body = Pick<

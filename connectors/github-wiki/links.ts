@@ -1,5 +1,5 @@
 import { slug } from "github-slugger";
-import { parseBlocks, type Token } from "../../src/core/markdown.js";
+import { parseBlocks, type Token } from "../../src/text/markdown/headings.js";
 import { encodeName, looseName } from "./names.js";
 
 /** Not after a backslash, and not `[[1]](url)`, which is a Markdown link. */

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { unescape as unescapePath } from "node:querystring";
 import type { Properties } from "../../src/core/document.js";
-import { valuesOf } from "../../src/kit/front-matter/properties.js";
+import { valuesOf } from "../../src/text/markdown/front-matter/properties.js";
 import type { Options } from "./options.js";
 import type { Format } from "./selection.js";
 

@@ -5,7 +5,7 @@ import { messageOf } from "../../src/core/errors.js";
 import { type GitCall, git } from "../../src/kit/git/command.js";
 import type { Change } from "../../src/kit/git/history.js";
 import { liesUnder } from "./folder.js";
-import { HistoryCache, type Revision, SHALLOW } from "./history-cache.js";
+import { HistoryCache, type Revision, SHALLOW } from "../../src/kit/git/history-cache.js";
 import type { Selection } from "./selection.js";
 
 export type ChangeOf = (id: string) => Change | undefined;

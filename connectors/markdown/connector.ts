@@ -9,7 +9,7 @@ import type {
 } from "../../src/core/connector.js";
 import type { Document, Entry } from "../../src/core/document.js";
 import { codeOf, KbError, UnindexableError } from "../../src/core/errors.js";
-import { Globs, isWildcard } from "../../src/core/globs.js";
+import { Globs, isWildcard } from "../../src/text/globs.js";
 import { fingerprint } from "../../src/core/hash.js";
 import { Addresses } from "./addresses.js";
 import { ownAccess, type SourceFile } from "./file.js";

@@ -1,8 +1,8 @@
 import { type Access, OPEN } from "../../src/core/access.js";
 import { withUnixNewlines } from "../../src/core/document.js";
 import { UnindexableError } from "../../src/core/errors.js";
-import { checkFileSize, MAX_FILE_BYTES } from "../../src/kit/files.js";
-import { decodeText } from "../../src/kit/formats/text.js";
+import { checkFileSize, MAX_FILE_BYTES } from "../../src/convert/files.js";
+import { decodeText } from "../../src/text/decode.js";
 import type { Change } from "../../src/kit/git/history.js";
 import { readAccess } from "./readers.js";
 import type { Format } from "./selection.js";

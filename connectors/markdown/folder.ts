@@ -9,7 +9,7 @@ import {
 } from "node:fs";
 import { dirname, join, posix, sep } from "node:path";
 import { codeOf, KbError, messageOf } from "../../src/core/errors.js";
-import { foldPath, normalGlob } from "../../src/core/globs.js";
+import { foldPath, normalGlob } from "../../src/text/globs.js";
 import type { Selection } from "./selection.js";
 import { Survey } from "./survey.js";
 

@@ -1,5 +1,5 @@
 import MarkdownIt from "markdown-it";
-import { parsedPage } from "../../src/core/block-parser.js";
+import { parsedPage } from "../../src/text/markdown/parser.js";
 
 const TAG = /(?<=^|\s)#([\p{L}\p{N}_][\p{L}\p{M}\p{N}_/-]{0,99})/gu;
 /** Issue numbers and colours. Words such as "face" and "decade" are hexadecimal too. */

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
-import { parseBlocks } from "../../src/core/markdown.js";
-import { findBlock } from "../../src/kit/front-matter/block.js";
+import { parseBlocks } from "../../src/text/markdown/headings.js";
+import { findBlock } from "../../src/text/markdown/front-matter/block.js";
 
 /** It decides how a file marks code, where `readers:` is only an example. */
 export type Syntax = "markdown" | "converted" | "notebook" | "html" | "rst" | "asciidoc";

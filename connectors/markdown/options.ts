@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { readersSchema } from "../../src/core/access.js";
-import { FILE_TYPE_NAMES } from "../../src/kit/files.js";
+import { FILE_TYPE_NAMES } from "../../src/convert/files.js";
 import {
   checkCredentials,
   credentialKeys,

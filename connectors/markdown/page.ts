@@ -1,11 +1,11 @@
 import type { Document } from "../../src/core/document.js";
 import { UnindexableError } from "../../src/core/errors.js";
-import { shownMarkdown } from "../../src/core/hidden.js";
-import { headingsOf, unescapeEntities } from "../../src/core/markdown.js";
-import { convertFile } from "../../src/kit/files.js";
-import { dateIn, tagsIn, valuesOf } from "../../src/kit/front-matter/properties.js";
-import { splitFrontMatter } from "../../src/kit/front-matter/split.js";
-import { githubAnchors } from "../../src/kit/headings.js";
+import { shownMarkdown } from "../../src/text/markdown/shown.js";
+import { headingsOf, unescapeEntities } from "../../src/text/markdown/headings.js";
+import { convertFile } from "../../src/convert/files.js";
+import { dateIn, tagsIn, valuesOf } from "../../src/text/markdown/front-matter/properties.js";
+import { splitFrontMatter } from "../../src/text/markdown/front-matter/split.js";
+import { githubAnchors } from "../../src/text/markdown/anchors.js";
 import { type Addresses, stemOf } from "./addresses.js";
 import { bytesOf, type SourceFile, textOf } from "./file.js";
 import { inlineTags } from "./inline-tags.js";

@@ -1,6 +1,6 @@
 import { posix, resolve } from "node:path";
 import type { FolderRule, Place } from "../../src/core/connector.js";
-import { realFolder } from "../../src/core/paths.js";
+import { realFolder } from "../../src/system/paths.js";
 import { asUrl, locate } from "../../src/kit/git/addresses.js";
 import type { Options } from "./options.js";
 

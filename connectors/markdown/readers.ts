@@ -1,6 +1,6 @@
 import { type Access, OPEN, type Principal, readersSchema } from "../../src/core/access.js";
 import { UnindexableError } from "../../src/core/errors.js";
-import { type Block, findBlock, parseFields } from "../../src/kit/front-matter/block.js";
+import { type Block, findBlock, parseFields } from "../../src/text/markdown/front-matter/block.js";
 import { findMisplacedReaders, type Syntax, withPlainCharacters } from "./misplaced-readers.js";
 
 const READERS_KEY = /^[ \t"'-]*readers?["' \t]*[:=]/im;

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { Globs } from "../../src/core/globs.js";
-import { FILE_TYPES, type FileType } from "../../src/kit/files.js";
+import { Globs } from "../../src/text/globs.js";
+import { FILE_TYPES, type FileType } from "../../src/convert/files.js";
 import type { Options } from "./options.js";
 
 export interface Format {

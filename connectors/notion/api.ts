@@ -14,7 +14,7 @@ import {
   type SearchResponse,
 } from "@notionhq/client";
 import { KbError } from "../../src/core/errors.js";
-import type { HttpClient } from "../../src/kit/http.js";
+import type { HttpClient } from "../../src/system/http.js";
 import { isAbsence, lacksCapability, NotionError, REMEDIES } from "./errors.js";
 import { invalidCursor, type Results, readList, readWholeList } from "./lists.js";
 import type { Options } from "./options.js";

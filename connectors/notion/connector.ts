@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Connector, ConnectorContext, Hint } from "../../src/core/connector.js";
 import type { Document, Entry } from "../../src/core/document.js";
 import { UnindexableError } from "../../src/core/errors.js";
-import { HttpClient } from "../../src/kit/http.js";
+import { HttpClient } from "../../src/system/http.js";
 import { Api, type Page } from "./api.js";
 import { Authors } from "./authors.js";
 import { type Body, readBody, UNTITLED } from "./body.js";

@@ -1,6 +1,6 @@
 import type { Document } from "../../src/core/document.js";
-import { checkFileSize, convertFile, MAX_FILE_BYTES } from "../../src/kit/files.js";
-import { HttpClient, HttpError, TooLargeError } from "../../src/kit/http.js";
+import { checkFileSize, convertFile, MAX_FILE_BYTES } from "../../src/convert/files.js";
+import { HttpClient, HttpError, TooLargeError } from "../../src/system/http.js";
 import type { Block, Page } from "./api.js";
 import type { Authors } from "./authors.js";
 import { UNTITLED } from "./body.js";

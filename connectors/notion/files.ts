@@ -1,8 +1,8 @@
 import { unescape as percentDecoded } from "node:querystring";
 import type { Entry } from "../../src/core/document.js";
 import { fingerprint } from "../../src/core/hash.js";
-import { FILE_TYPE_NAMES, isConvertible } from "../../src/kit/files.js";
-import { extensionOf } from "../../src/kit/unread-files.js";
+import { FILE_TYPE_NAMES, isConvertible } from "../../src/convert/files.js";
+import { extensionOf } from "../../src/kit/attachments.js";
 import type { Block, Page } from "./api.js";
 import { titleOf } from "./properties.js";
 import type { Place } from "./tree.js";

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isFullDataSource, isFullPage } from "@notionhq/client";
 import type { Entry } from "../../src/core/document.js";
 import { KbError } from "../../src/core/errors.js";
-import { countExtensions } from "../../src/kit/unread-files.js";
+import { countExtensions } from "../../src/kit/attachments.js";
 import type { Database, Page, SearchResult } from "./api.js";
 import { isRefusal } from "./errors.js";
 import { splitVersion } from "./files.js";

@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { plainText } from "../../src/text/plain-text.js";
+import { plainText } from "../../src/text/markdown/plain-text.js";
 import { sentencesOf } from "../../src/text/sentences.js";
 import { evalset, folderSource, synced, workFolder, writeConfig } from "./bench.js";
 

@@ -1,9 +1,9 @@
-import { shownMarkdown } from "../core/hidden.js";
+import { shownMarkdown } from "../text/markdown/shown.js";
 import type { Scope, StoredPassage } from "../store/scope.js";
-import type { Block } from "../text/blocks.js";
+import type { Block } from "../text/markdown/blocks.js";
 import { Lines } from "../text/lines.js";
 import { Page } from "../text/page.js";
-import { outdented, plainText } from "../text/plain-text.js";
+import { outdented, plainText } from "../text/markdown/plain-text.js";
 import { type Span, trimSpan } from "../text/sentences.js";
 import { Citations } from "./citations.js";
 import { type Excerpt, labelOf } from "./excerpts.js";

@@ -1,7 +1,7 @@
 import type { StoredPassage } from "../store/scope.js";
-import { type Block, blocksOf, covering } from "../text/blocks.js";
+import { type Block, blocksOf, covering } from "../text/markdown/blocks.js";
 import { Lines } from "../text/lines.js";
-import { outdented, plainText } from "../text/plain-text.js";
+import { outdented, plainText } from "../text/markdown/plain-text.js";
 import { type Span, sentencesOf, trimSpan } from "../text/sentences.js";
 
 /** The least that can be quoted of a passage: a sentence, a list item, a table row or some code. */

@@ -1,8 +1,8 @@
 import { OWNER } from "../access/gate.js";
-import type { DuplicateGroup } from "../reports/duplicates.js";
-import type { Gaps, WrongAnswer } from "../reports/gaps.js";
-import type { ReportedPage } from "../reports/page.js";
-import type { Gap } from "../reports/unanswered.js";
+import type { DuplicateGroup } from "../reports/gaps/duplicates.js";
+import type { Gaps, WrongAnswer } from "../reports/gaps/report.js";
+import type { ReportedPage } from "../reports/gaps/page.js";
+import type { Gap } from "../reports/gaps/unanswered.js";
 import { counted, paragraphs, renderNotes } from "../service/render.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";

@@ -1,6 +1,6 @@
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { KbError, messageOf, UsageError } from "../core/errors.js";
-import { VERSION } from "../core/version.js";
+import { VERSION } from "../system/version.js";
 import { LOG_LEVELS, printable } from "./terminal.js";
 
 /** A command's module. It resolves to false if the command failed, and has said why. */

@@ -5,7 +5,7 @@ import { basename, dirname, isAbsolute, resolve } from "node:path";
 import { ANONYMOUS, foldName, type Reader } from "../core/access.js";
 import { UsageError } from "../core/errors.js";
 import { fingerprint } from "../core/hash.js";
-import { cachePath } from "../core/paths.js";
+import { cachePath } from "../system/paths.js";
 import { DEFAULT_RERANKER } from "./model-schema.js";
 import { refuseIfRestricted } from "./nearby.js";
 import { configSchema, type Settings } from "./schema.js";

@@ -1,6 +1,6 @@
 import type { Principal } from "../core/access.js";
 import type { FolderRule } from "../core/connector.js";
-import { foldPath, Globs } from "../core/globs.js";
+import { foldPath, Globs } from "../text/globs.js";
 import { fingerprint } from "../core/hash.js";
 import type { Source } from "./types.js";
 

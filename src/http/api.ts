@@ -2,7 +2,7 @@ import { type Context, Hono } from "hono";
 import { z } from "zod";
 import type { Config } from "../config/config.js";
 import type { Reader } from "../core/access.js";
-import { type ParserState, parseBlocks } from "../core/block-parser.js";
+import { type ParserState, parseBlocks } from "../text/markdown/parser.js";
 import { NotFoundError } from "../core/errors.js";
 import { parseRequest } from "../core/requests.js";
 import { onBehalfOf } from "../mcp/caller.js";

@@ -17,9 +17,9 @@ import { mcpHandler } from "./mcp.js";
 import { Metrics } from "./metrics.js";
 import { allowIps, checkHostAndOrigin } from "./network.js";
 import { pageRoutes, securityHeaders } from "./page.js";
-import { providerFactory } from "./providers.js";
-import { reusing } from "./reuse.js";
-import { signInRoutes } from "./sign-in.js";
+import { providerFactory } from "../auth/providers.js";
+import { reusing } from "../system/reuse.js";
+import { signInRoutes } from "./sign-in/discovery-routes.js";
 import { webhookHandler } from "./webhooks.js";
 import { Workload } from "./workload.js";
 

@@ -1,6 +1,6 @@
 import { destination, type Logger, pino, stdTimeFunctions } from "pino";
 import { messageOf, UsageError } from "../core/errors.js";
-import { maskSecrets } from "../core/secrets.js";
+import { maskSecrets } from "../text/secrets/mask.js";
 import type { Use } from "../mcp/caller.js";
 import { MAX_QUERY_CHARACTERS } from "../service/search/requests.js";
 

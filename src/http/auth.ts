@@ -10,9 +10,9 @@ import { LRUCache } from "lru-cache";
 import { type Config, readerNamed } from "../config/config.js";
 import type { Reader } from "../core/access.js";
 import { messageOf } from "../core/errors.js";
-import { type Claims, personOf, SignInError } from "./claims.js";
+import { type Claims, personOf, SignInError } from "../auth/claims.js";
 import { type Env, type Identity, refuse } from "./context.js";
-import type { Providers } from "./providers.js";
+import type { Providers } from "../auth/providers.js";
 
 const HOUR_MS = 3_600_000;
 

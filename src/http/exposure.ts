@@ -2,7 +2,7 @@ import type { Config } from "../config/config.js";
 import { UsageError } from "../core/errors.js";
 import { hasAuthentication } from "./auth.js";
 import { isLoopback } from "./network.js";
-import { ssoSettings } from "./sso/settings.js";
+import { ssoSettings } from "../auth/sso/settings.js";
 
 /** Refuses settings under which pages could reach people whom nobody chose. */
 export function checkExposure(config: Config, host: string): void {

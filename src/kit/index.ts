@@ -1,13 +1,13 @@
 // What connectors share. Plugins import it as "kb-mcp/kit".
 export { foldName, readersSchema } from "../core/access.js";
-export { parsedPage } from "../core/block-parser.js";
+export { parsedPage } from "../text/markdown/parser.js";
 export { type Metadata, withUnixNewlines } from "../core/document.js";
 export { codeOf, messageOf } from "../core/errors.js";
-export { foldersAbove, foldPath, Globs, isWildcard, normalGlob } from "../core/globs.js";
+export { foldersAbove, foldPath, Globs, isWildcard, normalGlob } from "../text/globs.js";
 export { fingerprint } from "../core/hash.js";
-export { shownMarkdown } from "../core/hidden.js";
-export { headingsOf, parseBlocks, type Token, unescapeEntities } from "../core/markdown.js";
-export { realFolder } from "../core/paths.js";
+export { shownMarkdown } from "../text/markdown/shown.js";
+export { headingsOf, parseBlocks, type Token, unescapeEntities } from "../text/markdown/headings.js";
+export { realFolder } from "../system/paths.js";
 export {
   type ConvertedFile,
   type ConvertOptions,
@@ -19,11 +19,11 @@ export {
   fileTypeOf,
   isConvertible,
   MAX_FILE_BYTES,
-} from "./files.js";
-export { decodeText } from "./formats/text.js";
-export { type Block, findBlock, parseFields } from "./front-matter/block.js";
-export { dateIn, tagsIn, valuesOf } from "./front-matter/properties.js";
-export { splitFrontMatter } from "./front-matter/split.js";
+} from "../convert/files.js";
+export { decodeText } from "../text/decode.js";
+export { type Block, findBlock, parseFields } from "../text/markdown/front-matter/block.js";
+export { dateIn, tagsIn, valuesOf } from "../text/markdown/front-matter/properties.js";
+export { splitFrontMatter } from "../text/markdown/front-matter/split.js";
 export { asUrl, locate, usualApi, withoutSlash } from "./git/addresses.js";
 export { Clone } from "./git/clone.js";
 export { type GitCall, GitError, git } from "./git/command.js";
@@ -32,15 +32,15 @@ export { type Change, lastChanges } from "./git/history.js";
 export { readBlobs, readTree, type Tree, type TreeFile } from "./git/objects.js";
 export { checkCredentials, credentialKeys, remoteSchema, webAddressSchema } from "./git/options.js";
 export { RefusedError, Remote } from "./git/remote.js";
-export { githubAnchors } from "./headings.js";
-export { escapeMarkdown, htmlToMarkdown } from "./html.js";
+export { githubAnchors } from "../text/markdown/anchors.js";
+export { escapeMarkdown, htmlToMarkdown } from "../convert/html/to-markdown.js";
 export {
   HttpClient,
   HttpError,
   type HttpOptions,
   type HttpRequest,
   TooLargeError,
-} from "./http.js";
+} from "../system/http.js";
 export { collect, type Page, paginate } from "./paginate.js";
 export { parsePayload, secretsMatch, verifiedBody } from "./signature.js";
-export { countByType, countExtensions, extensionOf } from "./unread-files.js";
+export { countByType, countExtensions, extensionOf } from "./attachments.js";

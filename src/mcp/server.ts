@@ -1,6 +1,6 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { VERSION } from "../core/version.js";
+import { VERSION } from "../system/version.js";
 import { askKnowledge } from "./ask-knowledge.js";
 import { type Caller, onBehalfOf } from "./caller.js";
 import { CHATGPT_TOOLS } from "./chatgpt.js";

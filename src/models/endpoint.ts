@@ -1,5 +1,5 @@
 import { KbError } from "../core/errors.js";
-import type { HttpClient } from "../kit/http.js";
+import type { HttpClient } from "../system/http.js";
 
 export interface EndpointAddress {
   /** Up to and including `/v1`. It may have a query. */
@@ -38,7 +38,7 @@ export class Endpoint {
   }
 
   async post<Reply>(path: string, body: object, signal?: AbortSignal): Promise<Reply> {
-    const { HttpClient, HttpError } = await import("../kit/http.js");
+    const { HttpClient, HttpError } = await import("../system/http.js");
     const { apiKey, timeoutMs, retries, concurrency } = this.#options;
     const url = new URL(this.#options.url);
     // Azure's portal shows the address with the operation in it.

@@ -1,5 +1,5 @@
 import { Tokenizer } from "@huggingface/tokenizers";
-import { memoizeByWord } from "../core/memoize.js";
+import { memoizeByWord } from "../text/memoize.js";
 import { type ScriptSupport, scriptsOf } from "../core/scripts.js";
 import { readModelFile } from "./model-files.js";
 

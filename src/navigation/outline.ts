@@ -1,5 +1,5 @@
 import GithubSlugger from "github-slugger";
-import { headingsOf } from "../core/markdown.js";
+import { headingsOf } from "../text/markdown/headings.js";
 import type { StoredDocument } from "../store/rows.js";
 import { decoded, folded } from "./addresses.js";
 

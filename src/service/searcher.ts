@@ -11,15 +11,15 @@ import type { Catalogue } from "../navigation/catalogue.js";
 import { listDocuments } from "../navigation/list.js";
 import { overviewOf } from "../navigation/overview.js";
 import { readDocument, type WholeDocument, wholeDocument } from "../navigation/read.js";
-import type { Gaps } from "../reports/gaps.js";
+import type { Gaps } from "../reports/gaps/report.js";
 import { indexNotes } from "../reports/notes.js";
 import { listedSources, type Status, statusOf } from "../reports/status.js";
 import { Models } from "../retrieval/models.js";
-import { QuestionLog } from "../store/question-log.js";
+import { QuestionLog } from "../reports/gaps/log.js";
 import { Store } from "../store/store.js";
-import { dismissGap, findGaps, type GapsContext, requireOperator, versionOf } from "./gaps.js";
+import { dismissGap, findGaps, type GapsContext, requireOperator, versionOf } from "../reports/gaps/gaps.js";
 import { catalogueOf, hasFilters, narrow } from "./narrow.js";
-import { Recorder } from "./recorder.js";
+import { Recorder } from "../reports/gaps/recorder.js";
 import {
   dismissRequest,
   type FeedbackRequest,

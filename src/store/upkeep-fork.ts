@@ -2,7 +2,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { KbError } from "../core/errors.js";
-import type { ProcessLimits } from "../core/process-limits.js";
+import type { ProcessLimits } from "../system/process-limits.js";
 import type { Lock } from "./lock.js";
 import type { StoreLocation } from "./store.js";
 import type { UpkeepPlan } from "./upkeep.js";

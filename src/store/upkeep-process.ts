@@ -1,7 +1,7 @@
 // The child process of `upkeepInProcess`. It does one table's upkeep and ends.
 import { once } from "node:events";
 import { codeOf, messageOf } from "../core/errors.js";
-import { enforceLimits } from "../core/process-limits.js";
+import { enforceLimits } from "../system/process-limits.js";
 import type { UpkeepReply, UpkeepTask } from "./upkeep-fork.js";
 
 // Ctrl-C reaches the whole process group. The parent decides when this process ends.

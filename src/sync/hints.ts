@@ -2,7 +2,7 @@ import PQueue from "p-queue";
 import { isWithin } from "../core/access.js";
 import type { Hint } from "../core/connector.js";
 import { bodyOf } from "../core/document.js";
-import { foldersAbove } from "../core/globs.js";
+import { foldersAbove } from "../text/globs.js";
 import type { Diagnostic } from "../core/passage.js";
 import type { IndexedDocument, StoredEntry } from "../store/rows.js";
 import { Holds } from "./holds/holds.js";

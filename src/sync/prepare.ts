@@ -2,7 +2,7 @@ import type { Config, Source } from "../config/config.js";
 import { canonicalAccess } from "../core/access.js";
 import { type Document, documentName, type Entry, withUnixNewlines } from "../core/document.js";
 import { KbError, UnindexableError } from "../core/errors.js";
-import { CONVERSION_VERSION, MASKING_VERSION } from "../core/version.js";
+import { CONVERSION_VERSION, MASKING_VERSION } from "../system/version.js";
 import type { StoredDocument, StoredEntry } from "../store/rows.js";
 import { isOutdated } from "../text/metadata.js";
 
@@ -70,7 +70,7 @@ export async function toStoredDocument(
 }
 
 async function withoutSecrets(document: StoredDocument): Promise<StoredDocument> {
-  const { maskSecrets } = await import("../core/secrets.js");
+  const { maskSecrets } = await import("../text/secrets/mask.js");
   const kinds = new Set<string>();
   const mask = (text: string): string => {
     const masked = maskSecrets(text);

@@ -1,7 +1,7 @@
-import { type Block, covering } from "./blocks.js";
+import { type Block, covering } from "./markdown/blocks.js";
 import type { Lines } from "./lines.js";
 import { Page } from "./page.js";
-import { compact, plainText } from "./plain-text.js";
+import { compact, plainText } from "./markdown/plain-text.js";
 import { cutAfter, type Span, sentencesOf, trimSpan } from "./sentences.js";
 
 /** Part of the recipe: raise it when the same Markdown would give other passages or terms. */

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { memoizeByWord } from "../core/memoize.js";
+import { memoizeByWord } from "./memoize.js";
 import { folded, stemmerFor } from "./folding.js";
 
 // Every Latin word is stemmed as English. A page in another language also gets the stems of that

@@ -1,8 +1,8 @@
-import type { ParserState } from "../core/block-parser.js";
-import { type Hidden, hiddenIn, shownMarkdown } from "../core/hidden.js";
-import { type Block, blocksOf } from "./blocks.js";
+import type { ParserState } from "./markdown/parser.js";
+import { type Hidden, hiddenIn, shownMarkdown } from "./markdown/shown.js";
+import { type Block, blocksOf } from "./markdown/blocks.js";
 import { Lines } from "./lines.js";
-import { type Rendered, render } from "./plain-text.js";
+import { type Rendered, render } from "./markdown/plain-text.js";
 import type { Span } from "./sentences.js";
 
 /** A page's source beside what its readers see. Spans are positions in the source. */

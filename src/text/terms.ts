@@ -1,4 +1,4 @@
-import { memoizeByWord } from "../core/memoize.js";
+import { memoizeByWord } from "./memoize.js";
 import { spellingsOf, stemOf } from "./folding.js";
 
 const STOP_WORDS = new Set(

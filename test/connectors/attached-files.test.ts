@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import confluence from "../../connectors/confluence/index.js";
 import notion from "../../connectors/notion/index.js";
 import type { Connector } from "../../src/core/connector.js";
-import { FILE_TYPES, type FileType } from "../../src/kit/files.js";
+import { FILE_TYPES, type FileType } from "../../src/convert/files.js";
 import { collect } from "../../src/kit/paginate.js";
 import { FakeConfluence } from "../fakes/confluence.js";
 import { FakeNotion } from "../fakes/notion.js";

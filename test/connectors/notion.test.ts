@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import notion from "../../connectors/notion/index.js";
 import { UnindexableError } from "../../src/core/errors.js";
-import { headingsOf } from "../../src/core/markdown.js";
+import { headingsOf } from "../../src/text/markdown/headings.js";
 import { FakeNotion } from "../fakes/notion.js";
 import {
   type BlockSpec,

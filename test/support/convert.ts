@@ -1,5 +1,5 @@
-import { convert } from "../../src/kit/conversion/convert.js";
-import type { FileType } from "../../src/kit/file-types.js";
+import { convert } from "../../src/convert/convert.js";
+import type { FileType } from "../../src/convert/file-types.js";
 
 export const FILE_URL = "https://files.example.com/f";
 

@@ -4,7 +4,7 @@ import { DEFAULT_EMBEDDER } from "../../src/config/model-schema.js";
 import { findModel } from "../../src/models/hub.js";
 import { WordTokenizer } from "../../src/models/tokenizer.js";
 import { chunk } from "../../src/text/chunk.js";
-import { plainText } from "../../src/text/plain-text.js";
+import { plainText } from "../../src/text/markdown/plain-text.js";
 import { queryTerms, termsOf } from "../../src/text/terms.js";
 
 let budget;

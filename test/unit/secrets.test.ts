@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { maskSecrets } from "../../src/core/secrets.js";
+import { maskSecrets } from "../../src/text/secrets/mask.js";
 
 // Tokens are put together here, so that no scanner takes this file for a leak.
 const random = (length: number) => "q7Zk2LmX9vB4nR8tYw3Hc6Jd".repeat(9).slice(0, length);

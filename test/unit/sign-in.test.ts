@@ -6,10 +6,10 @@ import { describe, expect, test } from "vitest";
 import { configFromObject } from "../../src/config/config.js";
 import { oidc } from "../../src/config/oidc-schema.js";
 import { SILENT } from "../../src/core/log.js";
-import { personOf } from "../../src/http/claims.js";
+import { personOf } from "../../src/auth/claims.js";
 import { checkExposure } from "../../src/http/exposure.js";
-import { fetchPublic, isPublicAddress } from "../../src/http/sso/public-fetch.js";
-import { Records } from "../../src/http/sso/records.js";
+import { fetchPublic, isPublicAddress } from "../../src/auth/sso/public-fetch.js";
+import { Records } from "../../src/auth/sso/records.js";
 import { tempDir } from "../support/files.js";
 
 const CLIENT = { issuer: "https://login.example.com", clientId: "kb", clientSecret: "s" };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { plainText } from "../../src/text/plain-text.js";
+import { plainText } from "../../src/text/markdown/plain-text.js";
 import { findQuote, fingerprint } from "../../web/markdown/fingerprint.js";
 import { CHROMIUM, launchChromium } from "../support/browser.js";
 import { listen } from "../support/loopback.js";

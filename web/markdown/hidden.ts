@@ -1,4 +1,4 @@
-import { type Hidden, hiddenIn, shownMarkdown } from "../../src/core/hidden.js";
+import { type Hidden, hiddenIn, shownMarkdown } from "../../src/text/markdown/shown.js";
 import { parser } from "./parser.js";
 
 const EMBEDDED_PICTURE = /^!\[([^\]]*)\]|^<img\b(?:[^<>]*?\salt=["']([^"']*))?/;

@@ -1,6 +1,6 @@
 import MarkdownIt, { type StateCore, type StateInline, type Token } from "markdown-it";
 import footnotes from "markdown-it-footnote";
-import { headingText } from "../../src/core/markdown.js";
+import { headingText } from "../../src/text/markdown/headings.js";
 import { alerts } from "./alerts.js";
 import { extraCells } from "./extra-cells.js";
 import { rawHtml } from "./raw-html.js";

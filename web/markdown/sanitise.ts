@@ -1,5 +1,5 @@
 import DOMPurify from "dompurify";
-import type { ParserState } from "../../src/core/block-parser.js";
+import type { ParserState } from "../../src/text/markdown/parser.js";
 import { withoutHidden } from "./hidden.js";
 import { parser } from "./parser.js";
 

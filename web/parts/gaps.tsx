@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { DuplicateGroup } from "../../src/reports/duplicates.js";
-import type { Gaps as Report } from "../../src/reports/gaps.js";
+import type { DuplicateGroup } from "../../src/reports/gaps/duplicates.js";
+import type { Gaps as Report } from "../../src/reports/gaps/report.js";
 import { counted, whenOf } from "../format.js";
 import { addressOf, documentAddress } from "../state/address.js";
 import { useAction, useApi, useArrival } from "../state/hooks.js";

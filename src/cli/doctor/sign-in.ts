@@ -1,6 +1,6 @@
 import type { Config } from "../../config/config.js";
-import { SignInError } from "../../http/claims.js";
-import { type SsoSettings, ssoSettings } from "../../http/sso/settings.js";
+import { SignInError } from "../../auth/claims.js";
+import { type SsoSettings, ssoSettings } from "../../auth/sso/settings.js";
 import type { Check, Remarks } from "./check.js";
 
 export async function signInChecks(config: Config): Promise<Check[]> {
@@ -8,7 +8,7 @@ export async function signInChecks(config: Config): Promise<Check[]> {
   if (!oidc) return [];
   const settings = ssoSettings(config);
   if (settings) return [["sign-in", (remarks) => checkClient(config, settings, remarks)]];
-  const { OidcProvider } = await import("../../http/oidc.js");
+  const { OidcProvider } = await import("../../auth/provider-tokens.js");
   return [["sign-in", async () => (await new OidcProvider(oidc).discover()).issuer]];
 }
 
@@ -17,7 +17,7 @@ async function checkClient(
   settings: SsoSettings,
   remarks: Remarks,
 ): Promise<string> {
-  const { CompanyProvider } = await import("../../http/sso/company-provider.js");
+  const { CompanyProvider } = await import("../../auth/sso/company-provider.js");
   const { checkTls } = await import("../../http/exposure.js");
   const base = config.http.publicUrl?.replace(/\/$/, "") ?? "http://127.0.0.1:PORT";
   remarks.note(`The provider must list ${base}/auth/callback as a redirect address.`);

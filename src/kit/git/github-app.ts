@@ -2,7 +2,7 @@ import { createPrivateKey } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { codeOf, KbError, messageOf } from "../../core/errors.js";
-import { HttpClient, type HttpRequest } from "../http.js";
+import { HttpClient, type HttpRequest } from "../../system/http.js";
 
 export interface GitHubRepository {
   /** Where the REST API starts. */

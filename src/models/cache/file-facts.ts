@@ -5,7 +5,7 @@ import { dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import writeFileAtomic from "write-file-atomic";
 import { fingerprint } from "../../core/hash.js";
-import { cachePath } from "../../core/paths.js";
+import { cachePath } from "../../system/paths.js";
 
 export function modelCache(): string {
   return resolve(process.env.KB_MODEL_DIR || cachePath("models"));

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { HubApiError, listFiles, modelInfo } from "@huggingface/hub";
 import { KbError } from "../../core/errors.js";
-import { type HttpRequest, proxiedFetch } from "../../kit/http.js";
+import { type HttpRequest, proxiedFetch } from "../../system/http.js";
 import { digest } from "./file-facts.js";
 import { type HubFile, hasContent, type Manifest } from "./manifest.js";
 

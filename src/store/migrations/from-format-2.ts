@@ -1,7 +1,7 @@
 // Format 3 lets a page keep the readers of any restricted page, where format 2 knew only the folder
 // rules of its own source. Its indexes have one more column.
 import { fingerprint } from "../../core/hash.js";
-import { memoizeLastPage } from "../../core/memoize.js";
+import { memoizeLastPage } from "../../text/memoize.js";
 import type { Departure } from "../departures.js";
 import type { Restriction, StoredDocument } from "../rows.js";
 import type { Manifest, State } from "../state.js";

@@ -1,0 +1,57 @@
+import type { Context, Hono } from "hono";
+import type Provider from "oidc-provider";
+import type { Config } from "../../config/config.js";
+import type { Logger } from "../../core/log.js";
+import type { Claims } from "../claims.js";
+import type { Env } from "../../http/context.js";
+import { authorizationServer, resourceAt } from "./authorization-server.js";
+import { CompanyProvider } from "./company-provider.js";
+import { Cookies, SESSION_COOKIE } from "./cookies.js";
+import { Records } from "./records.js";
+import { ssoRoutes } from "../../http/sign-in/sso-routes.js";
+import type { SsoSettings } from "./settings.js";
+import { SignIns, type SsoServices } from "./sign-ins.js";
+
+export interface SsoOptions {
+  settings: SsoSettings;
+  /** The address that people use. It ends with a slash. */
+  base: URL;
+  folder: string;
+}
+
+/** kb-mcp as the authorization server of MCP clients, and as a client of the company's provider. */
+export class SingleSignOn {
+  readonly services: SsoServices;
+  readonly server: Provider;
+  readonly cookies: Cookies;
+  readonly browsers: SignIns;
+  readonly clients: SignIns;
+
+  constructor({ settings, base, folder }: SsoOptions, log: Logger) {
+    const { issuer, clientId, clientSecret } = settings;
+    const records = new Records(folder, JSON.stringify([issuer, clientId, clientSecret]), log);
+    this.services = { settings, base, records, provider: new CompanyProvider(settings), log };
+    this.cookies = new Cookies(base);
+    this.browsers = new SignIns("BrowserSignIn", this.services);
+    this.clients = new SignIns("ClientSignIn", this.services);
+    this.server = authorizationServer(this.services, this.clients);
+  }
+
+  routes(http: Config["http"]): Hono<Env> {
+    return ssoRoutes(this, http);
+  }
+
+  /** Undefined unless it is a live access token that was issued for this server. */
+  async claimsOfToken(value: string): Promise<Claims | undefined> {
+    const token = await this.server.AccessToken.find(value);
+    if (token?.aud !== resourceAt(this.services.base)) return undefined;
+    const grant = await this.server.Grant.find(token.grantId);
+    return grant && this.clients.claims(token.accountId);
+  }
+
+  /** Undefined unless the request has the cookie of a live session. */
+  async claimsOfSession(context: Context): Promise<Claims | undefined> {
+    const id = this.cookies.get(context, SESSION_COOKIE);
+    return id ? this.browsers.claims(id, this.services.settings.tokenSeconds) : undefined;
+  }
+}

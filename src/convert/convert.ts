@@ -1,0 +1,45 @@
+import { messageOf, UnindexableError } from "../core/errors.js";
+import type { ConvertedFile } from "./converted-file.js";
+import type { FileType } from "./file-types.js";
+import type { ConversionTask } from "./messages.js";
+
+type Converter = (bytes: Uint8Array, url: string) => ConvertedFile | Promise<ConvertedFile>;
+
+/** Each library is large, and is loaded by the first file that needs it. */
+const FORMATS: Record<FileType, [name: string, load: () => Promise<Converter>]> = {
+  pdf: ["PDF", async () => (await import("./pdf/pdf.js")).convertPdf],
+  docx: ["Word file", async () => (await import("./office/docx.js")).convertDocx],
+  xlsx: ["Excel file", async () => (await import("./office/xlsx.js")).convertXlsx],
+  pptx: ["PowerPoint file", async () => (await import("./office/pptx.js")).convertPptx],
+  html: ["HTML file", async () => (await import("./html/page.js")).convertHtml],
+  csv: ["CSV file", async () => (await import("./tables/csv.js")).convertCsv],
+  tsv: ["TSV file", async () => (await import("./tables/csv.js")).convertTsv],
+  ipynb: ["notebook", async () => (await import("./markup/notebook.js")).convertNotebook],
+  rst: ["text file", async () => (await import("./markup/rst.js")).convertRst],
+  asciidoc: ["AsciiDoc file", async () => (await import("./markup/asciidoc.js")).convertAsciidoc],
+};
+
+/** Runs in the calling process, with no limit on memory or time. Connectors use `convertFile`. */
+export async function convert({ type, bytes, url }: ConversionTask): Promise<ConvertedFile> {
+  const [name, load] = FORMATS[type];
+  const converter = await load();
+  try {
+    return checked(await converter(bytes, url), type);
+  } catch (cause) {
+    if (cause instanceof UnindexableError) throw cause;
+    const reason = messageOf(cause).split("\n")[0]?.slice(0, 200);
+    throw new UnindexableError(`The ${name} is broken (${reason}). Save it again.`, { cause });
+  }
+}
+
+function checked(file: ConvertedFile, type: FileType): ConvertedFile {
+  if (!file.markdown.trim()) throw new UnindexableError("The file has no text.");
+  if (!`${file.title}${file.markdown}`.includes("\ufffd")) return file;
+  const remedies: Partial<Record<FileType, string>> = {
+    html: "Save it as UTF-8, or declare its encoding with <meta charset>.",
+    pdf: "Export it again with its fonts embedded.",
+  };
+  const remedy = remedies[type] ?? "Save it as UTF-8.";
+  const warning = `Some characters could not be decoded, and show as replacement characters. ${remedy}`;
+  return { ...file, warning: [file.warning, warning].filter(Boolean).join(" ") };
+}

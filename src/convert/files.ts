@@ -1,0 +1,45 @@
+import { UnindexableError } from "../core/errors.js";
+import { ConversionQueue } from "./queue.js";
+import type { ConvertedFile } from "./converted-file.js";
+import { FILE_TYPE_NAMES, type FileType, fileTypeOf } from "./file-types.js";
+
+export type { ConvertedFile } from "./converted-file.js";
+export { FILE_TYPE_NAMES, FILE_TYPES, type FileType, fileTypeOf } from "./file-types.js";
+
+export const MAX_FILE_BYTES = 25 * 2 ** 20;
+
+export interface ConvertOptions {
+  /** Read the file as this type, whatever its name says. */
+  type?: FileType;
+}
+
+const conversions = new ConversionQueue({ megabytes: 512, seconds: 60 });
+
+export function isConvertible(name: string): boolean {
+  return fileTypeOf(name) !== undefined;
+}
+
+/** Call it before reading or downloading a file whose size is known. */
+export function checkFileSize(size: number, limit: number = MAX_FILE_BYTES): void {
+  if (size === 0) throw new UnindexableError("The file is empty.");
+  if (size <= limit) return;
+  throw new UnindexableError(`The file is larger than ${limit / 2 ** 20} MB. Split it up.`);
+}
+
+/**
+ * Converts a file to Markdown in a child process. Throws `UnindexableError` for a file that is
+ * empty, scanned, encrypted, broken or too large, or that needs too much memory or time.
+ */
+export async function convertFile(
+  name: string,
+  bytes: Uint8Array,
+  url: string,
+  { type = fileTypeOf(name) }: ConvertOptions = {},
+): Promise<ConvertedFile> {
+  if (!type || !FILE_TYPE_NAMES.includes(type)) {
+    const types = FILE_TYPE_NAMES.join(", ").toUpperCase();
+    throw new UnindexableError(`Only ${types} files can be converted.`);
+  }
+  checkFileSize(bytes.length);
+  return conversions.convert({ type, bytes, url });
+}

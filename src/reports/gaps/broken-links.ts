@@ -1,0 +1,64 @@
+import { posix } from "node:path";
+import { decoded, locationOf, mayBePage, pathKey, siteOf } from "../../navigation/addresses.js";
+import { type Catalogue, perCatalogue } from "../../navigation/catalogue.js";
+import type { LinkTargets } from "../../navigation/links.js";
+import { Names } from "../../navigation/names.js";
+import { isWikilink, referencesIn, urlOf } from "../../navigation/reference.js";
+import type { CatalogueEntry as Page } from "../../store/catalogue.js";
+
+export interface BrokenLink {
+  /** The page that has the link. */
+  document: string;
+  title: string;
+  url: string;
+  /** As the page writes it. */
+  target: string;
+}
+
+/** Links that point into a source and lead to no page that the reader may see. */
+export const findBrokenLinks = perCatalogue((catalogue, targets: LinkTargets): BrokenLink[] => {
+  const names = Names.of(catalogue);
+  const isInternal = internalLinkTest(catalogue);
+  return catalogue.flatMap((page) => {
+    const { document, title, url } = page;
+    return [...new Set(targets.get(document))]
+      .filter((target) => isInternal(target, page) && names.follow(target, page).pages.length === 0)
+      .map((target) => ({ document, title, url, target }));
+  });
+});
+
+/** Leaves out what the index cannot judge: other sites, folders, and files that are not pages. */
+function internalLinkTest(catalogue: Catalogue): (target: string, from: Page) => boolean {
+  const sites = new Set<string>();
+  const folders = new Set<string>();
+  for (const page of catalogue) {
+    const url = urlOf(page.url);
+    if (!url) continue;
+    const site = siteOf(url, page.id);
+    if (site) sites.add(site);
+    for (const folder of foldersAbove(locationOf(url))) folders.add(folder);
+    for (const folder of foldersAbove(pathKey(page.id))) folders.add(`${page.source}:${folder}`);
+  }
+
+  return (target, from) => {
+    const { name = "" } = referencesIn(target).at(-1) ?? {};
+    const url = urlOf(name);
+    if (url) {
+      const location = locationOf(url);
+      const isOnSite = [siteOf(url) ?? "", ...foldersAbove(location)].some((one) => sites.has(one));
+      return isOnSite && mayBePage(url.pathname) && !folders.has(location);
+    }
+    if (isWikilink(target)) return mayBePage(name);
+    // Another scheme or host, or a template whose value is not known.
+    if (/^([a-z][\w+.-]*:|\/\/)|[{<]/i.test(name)) return false;
+    const written = decoded(name.replace(/\?.*/s, ""));
+    const path = posix.join(written.startsWith("/") ? "." : posix.dirname(from.id), written);
+    const isFolder = /^\.\/?$/.test(path) || folders.has(`${from.source}:${pathKey(path)}`);
+    return mayBePage(path) && !path.startsWith("..") && (!isFolder || posix.extname(path) !== "");
+  };
+}
+
+function foldersAbove(path: string): string[] {
+  const names = path.split("/");
+  return names.map((_, end) => names.slice(0, end).join("/")).slice(1);
+}

@@ -1,0 +1,136 @@
+import { OWNER, visibleTo } from "../../access/gate.js";
+import type { Reader } from "../../core/access.js";
+import { NotFoundError, UsageError } from "../../core/errors.js";
+import { type Note, withNotes } from "../../core/results.js";
+import { type Gaps, reportGaps } from "./report.js";
+import { type Questions, questionKey, readQuestions, type Wording } from "./questions.js";
+import { findUnanswered, groupWordings } from "./unanswered.js";
+import type { QuestionEmbedder } from "../../retrieval/question-embedder.js";
+import type { QuestionLog } from "./log.js";
+import type { Scope } from "../../store/scope.js";
+import type { View } from "../../store/store.js";
+import { matchesOf, outcomeOf, type Recorder } from "./recorder.js";
+import { counted } from "../../service/render.js";
+import { ask, type SearchContext } from "../../service/search/search.js";
+
+/** `visible` is the whole index: a question is a gap only if no page at all answers it. */
+export interface GapsContext extends SearchContext {
+  questions: QuestionLog;
+  /** Absent on a server that writes nothing. */
+  recorder?: Recorder;
+}
+
+export function requireOperator(reader: Reader | typeof OWNER): void {
+  if (reader !== OWNER && !reader.operator) {
+    throw new UsageError("Gaps are for operators. Set operator: true under the user in kb.yaml.");
+  }
+}
+
+export function versionOf({ snapshot }: View): string | undefined {
+  return snapshot && `${snapshot.table}@${snapshot.version}`;
+}
+
+export async function findGaps(
+  context: GapsContext,
+  reader: Reader | typeof OWNER,
+  limit: number,
+): Promise<Gaps> {
+  const { config, view } = context;
+  const questions = await readQuestions(context.questions);
+  const { scope } = await visibleTo(config, view, reader);
+  const mayRead = await readerOf(reader, scope);
+  const withheld = new Set<string>();
+  /** A question may tell what a page says, so it is shown only to those who may read its matches. */
+  const isShown = (question: string, cited: string[] = []): boolean => {
+    const key = questionKey(question);
+    const isReadable = [...cited, ...(questions.matches.get(key) ?? [])].every(mayRead);
+    if (!isReadable) withheld.add(key);
+    return isReadable;
+  };
+  const wordings = [...questions.wordings.values()].filter(({ question }) => isShown(question));
+  const unanswered = await findUnanswered(wordings, await embedderOf(context, wordings), {
+    index: versionOf(view),
+    limit,
+    recheck: async (wording, index) => {
+      const checked = await recheck(context, questions, wording, index);
+      return checked && isShown(checked.question) ? checked : undefined;
+    },
+    // Of one that has never met the whole index, nobody knows yet what it is about.
+    isShownUnchecked: ({ index }) => reader === OWNER || index !== undefined,
+  });
+  const complaints = questions.complaints.filter((one) => isShown(one.question, one.documents));
+  if (withheld.size > 0) {
+    const text =
+      `Not shown: ${counted(withheld.size, "question")} about pages that you may not read. ` +
+      "kb gaps lists all of them on the server.";
+    unanswered.notes.push({ kind: "operator", text });
+  }
+  const off: Note = { kind: "operator", text: "Recording is off: see questions.record." };
+  const report = await reportGaps(scope, { ...questions, complaints }, unanswered, limit);
+  return withNotes(report, config.questions.record ? [] : [off]);
+}
+
+async function readerOf(
+  reader: Reader | typeof OWNER,
+  scope: Scope | undefined,
+): Promise<(document: string) => boolean> {
+  if (reader === OWNER) return () => true;
+  const readable = new Set((await scope?.catalogue())?.map(({ document }) => document));
+  return (document) => readable.has(document);
+}
+
+/** Takes a question off the report, with its other wordings, until someone asks it again. */
+export async function dismissGap(
+  context: GapsContext,
+  reader: Reader | typeof OWNER,
+  question: string,
+): Promise<string[]> {
+  const { wordings, complaints, matches } = await readQuestions(context.questions);
+  const mayRead = await readerOf(
+    reader,
+    (await visibleTo(context.config, context.view, reader)).scope,
+  );
+  const all = [...wordings].flatMap(([key, one]) =>
+    (matches.get(key) ?? []).every(mayRead) ? one : [],
+  );
+  const key = questionKey(question);
+  const isMeant = (one: { question: string }): boolean => questionKey(one.question) === key;
+  const groups = await groupWordings(all, await embedderOf(context, all));
+  const group = groups.find((members) => members.some(isMeant)) ?? all.filter(isMeant);
+  const meant = group.length > 0 ? group : complaints.filter(isMeant);
+  if (meant.length === 0) {
+    throw new NotFoundError(
+      `${JSON.stringify(question)} is not among the gaps or the wrong answers. Copy it from kb gaps.`,
+    );
+  }
+  const dismissed = meant.map((one) => one.question);
+  await context.questions.add({ dismissed: dismissed.map(questionKey) });
+  return dismissed;
+}
+
+async function embedderOf(
+  { view, models }: SearchContext,
+  wordings: Wording[],
+): Promise<QuestionEmbedder | undefined> {
+  const profile = view.snapshot?.recipe.embedding;
+  return profile && wordings.length > 1 ? models.embedder(profile) : undefined;
+}
+
+async function recheck(
+  context: GapsContext,
+  questions: Questions,
+  wording: Wording,
+  index: string,
+): Promise<Wording | undefined> {
+  // Without the answer writer, which would be sent pages that nobody has asked it to read.
+  const config = { ...context.config, answer: undefined };
+  const result = await ask({ ...context, config }, wording.question);
+  const [key, outcome, matches] = [
+    questionKey(wording.question),
+    outcomeOf(result),
+    matchesOf(result),
+  ];
+  questions.matches.set(key, [...(questions.matches.get(key) ?? []), ...matches]);
+  await context.recorder?.tryToAdd({ rechecked: key, outcome, index, matches });
+  return outcome === "answered" ? undefined : { ...wording, doubtful: outcome === "doubtful" };
+}
