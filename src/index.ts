@@ -26,7 +26,6 @@ export {
 export type { Logger } from "./core/log.js";
 export type { Citation, Filters, Passage } from "./core/passage.js";
 export type { NoteKind } from "./core/results.js";
-export { HttpError } from "./system/http.js";
 export type { As, Configuration, Identity } from "./knowledge-base.js";
 export type { ListRequest, ReadRequest } from "./service/requests.js";
 export type { ListResult, ReadResult, SourcesResult } from "./service/results.js";
@@ -34,6 +33,7 @@ export type { AskRequest, SearchRequest } from "./service/search/requests.js";
 export type { AskResult, SearchResult } from "./service/search/results.js";
 export type { Progress, SourceReport, SyncReport } from "./sync/report.js";
 export type { SyncOptions } from "./sync/syncer.js";
+export { HttpError } from "./system/http.js";
 export type { KnowledgeBase, OpenOptions };
 
 /** Opens the knowledge base of a kb.yaml or a configuration object (`config`), or of a Markdown folder (`dir`). */

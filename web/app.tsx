@@ -4,7 +4,6 @@ import { followKeyboard } from "./keyboard.js";
 import { Header } from "./parts/header.js";
 import { Failure, Waiting } from "./parts/states.js";
 import { followHistory, route } from "./state/history.js";
-import { finishSignIn } from "./state/provider.js";
 import { followSession, start, state } from "./state/session.js";
 import { Browse } from "./views/browse.js";
 import { Connect } from "./views/connect.js";
@@ -63,8 +62,4 @@ followSession();
 followKeyboard();
 render(<App />, document.getElementById("app") as HTMLElement);
 
-try {
-  if (!(await finishSignIn())) await start();
-} catch (error) {
-  state.value = { is: "signed-out", error: error as Error };
-}
+await start();

@@ -1,6 +1,8 @@
 import { KbError } from "../../src/core/errors.js";
-import { HttpError } from "../../src/system/http.js";
+import type { Download } from "../../src/kit/attachments.js";
 import { collect, paginate } from "../../src/kit/paginate.js";
+import { remedyFor } from "../../src/kit/remedies.js";
+import { HttpError } from "../../src/system/http.js";
 import type { Site } from "./site.js";
 
 export type Query = Record<string, string | number | string[] | undefined>;
@@ -34,7 +36,7 @@ export class Api {
     try {
       return await http.json<Body>(url, { signal: this.signal });
     } catch (error) {
-      if (error instanceof HttpError) error.message += remedyFor(error);
+      if (error instanceof HttpError) error.message += ` ${adviceOn(error)}`;
       throw error;
     }
   }
@@ -59,12 +61,9 @@ export class Api {
     });
   }
 
-  async download(path: string): Promise<Response> {
+  async locate(path: string): Promise<Download> {
     const { base, http } = await this.site.route(this.signal);
-    const url = new URL(base + path);
-    const response = await http.fetch(url, { signal: this.signal });
-    if (!response.ok) throw new HttpError(url, response.status, "");
-    return response;
+    return { http, address: base + path, signal: this.signal };
   }
 
   /**
@@ -196,13 +195,11 @@ function lacksScope(error: HttpError): boolean {
   return error.status === 401 && error.body.includes("scope does not match");
 }
 
-function remedyFor(error: HttpError): string {
+function adviceOn(error: HttpError): string {
   if (lacksScope(error)) {
-    return " The token lacks a scope. Make one with all that docs/connectors/confluence.md lists.";
+    return "The token lacks a scope. Make one with all that docs/connectors/confluence.md lists.";
   }
-  if (error.status === 429) return " Lower requestsPerSecond, or try again later.";
-  if (error.status >= 500) return " If that lasts, see the site's status or log.";
-  return " Check the token, and what its account may view.";
+  return remedyFor(error.status, { otherwise: "Check the token, and what its account may view." });
 }
 
 function parametersOf(query: Query): URLSearchParams {

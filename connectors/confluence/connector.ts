@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
+import { isConvertible } from "../../src/convert/files.js";
 import type { Directory, Principal } from "../../src/core/access.js";
 import type { Connector, ConnectorContext, Hint } from "../../src/core/connector.js";
 import type { Document, Entry } from "../../src/core/document.js";
-import { isConvertible } from "../../src/convert/files.js";
 import { Api } from "./api.js";
 import { Cloud } from "./cloud.js";
 import { CloudPeople } from "./cloud-people.js";

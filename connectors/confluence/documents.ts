@@ -1,8 +1,8 @@
+import { htmlToMarkdown } from "../../src/convert/html/to-markdown.js";
 import type { Anchor, Document, Entry, Metadata } from "../../src/core/document.js";
 import { KbError, UnindexableError } from "../../src/core/errors.js";
 import { fingerprint } from "../../src/core/hash.js";
-import { checkFileSize, convertFile } from "../../src/convert/files.js";
-import { htmlToMarkdown } from "../../src/convert/html/to-markdown.js";
+import { readAttachment } from "../../src/kit/attachments.js";
 import { headingAnchors } from "./anchors.js";
 import type { Api } from "./api.js";
 import type { Attachment, Comment, Page } from "./edition.js";
@@ -87,17 +87,9 @@ export async function attachmentDocument(
   place: Place,
 ): Promise<Document> {
   const { id, title, bytes } = attachment;
-  if (bytes) checkFileSize(bytes);
-  const response = await api.download(attachment.downloadPath);
-  const content = new Uint8Array(await response.arrayBuffer());
-  if (response.headers.get("content-type")?.includes("text/html") && content.length !== bytes) {
-    throw new KbError(
-      `Confluence sent a web page in place of attachment ${id}. ` +
-        "Check that no sign-in page stands in front of downloads.",
-    );
-  }
   const url = api.site.url + attachment.webui;
-  const converted = await convertFile(title, content, url);
+  const download = await api.locate(attachment.downloadPath);
+  const converted = await readAttachment({ name: title, url, size: bytes }, download);
   const warning = place.standing.warning ?? converted.warning;
   return {
     id,

@@ -1,7 +1,7 @@
+import { isConvertible } from "../../src/convert/files.js";
 import type { ConnectorContext } from "../../src/core/connector.js";
 import type { Entry } from "../../src/core/document.js";
 import type { KbError } from "../../src/core/errors.js";
-import { isConvertible } from "../../src/convert/files.js";
 import { countByType } from "../../src/kit/attachments.js";
 import { type Api, isUnreadable } from "./api.js";
 import { attachmentVersion, pageVersion, typeOf } from "./documents.js";

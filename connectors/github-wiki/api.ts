@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { KbError } from "../../src/core/errors.js";
 import type { Credentials, GitHubRepository } from "../../src/kit/git/credentials.js";
-import { HttpClient } from "../../src/system/http.js";
 import { collect, paginate } from "../../src/kit/paginate.js";
+import { remedyFor } from "../../src/kit/remedies.js";
+import { HttpClient } from "../../src/system/http.js";
 
 const repositorySchema = z.object({
   private: z.boolean(),
@@ -57,7 +58,13 @@ export class Api {
     if (response.ok) return response;
     this.#credentials?.discard();
     const { origin, pathname } = new URL(url);
-    const remedy = remedyFor(response, ifForbidden);
+    const { status, headers: reply } = response;
+    const isThrottled = reply.get("x-ratelimit-remaining") === "0" || reply.has("retry-after");
+    const remedy = remedyFor(isThrottled && status === 403 ? 429 : status, {
+      // GitHub answers 404 for what a token may not see.
+      ...{ 403: ifForbidden, 404: ifForbidden, otherwise: "Try again later." },
+      429: "The rate limit is used up. Try again later; it is far higher with a token.",
+    });
     throw new KbError(`${origin}${pathname} answered ${response.status}. ${remedy}`);
   }
 
@@ -69,14 +76,4 @@ export class Api {
       throw new KbError(`${this.#url} did not answer as GitHub's API does. Check url and apiUrl.`);
     }
   }
-}
-
-function remedyFor({ status, headers }: Response, ifForbidden: string): string {
-  if (status === 401) return "The token is missing, wrong, expired or revoked. Set a new one.";
-  const throttled = headers.get("x-ratelimit-remaining") === "0" || headers.has("retry-after");
-  if (status === 429 || throttled) {
-    return "The rate limit is used up. Try again later; it is far higher with a token.";
-  }
-  // GitHub answers 404 for what a token may not see.
-  return status === 403 || status === 404 ? ifForbidden : "Try again later.";
 }

@@ -1,8 +1,9 @@
-import type { Document } from "../../src/core/document.js";
 import { convertFile, isConvertible } from "../../src/convert/files.js";
+import type { Document } from "../../src/core/document.js";
+import { githubAnchors } from "../../src/text/markdown/anchors.js";
 import { tagsIn } from "../../src/text/markdown/front-matter/properties.js";
 import { splitFrontMatter } from "../../src/text/markdown/front-matter/split.js";
-import { githubAnchors } from "../../src/text/markdown/anchors.js";
+import { shownMarkdown } from "../../src/text/markdown/shown.js";
 import type { Links } from "./links.js";
 
 export type Body = Pick<
@@ -20,7 +21,7 @@ const NO_PAGE_READERS =
 export function markdownBody(source: string, url: string, links: Links): Body {
   const { markdown, body, properties, keys, frontMatterLines, warning } = splitFrontMatter(source);
   const head = markdown.split("\n", frontMatterLines ?? 0);
-  const text = links.rewrite(body);
+  const text = links.rewrite(shownMarkdown(body));
   return {
     markdown: [...head, ...text.split("\n").slice(head.length)].join("\n"),
     anchors: githubAnchors(text, url, ANCHORS),

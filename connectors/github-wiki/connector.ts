@@ -3,12 +3,13 @@ import type { Connector, ConnectorContext, Hint } from "../../src/core/connector
 import type { Document, Entry } from "../../src/core/document.js";
 import { KbError, messageOf, UsageError } from "../../src/core/errors.js";
 import { credentialsOf } from "../../src/kit/git/credentials.js";
+import { Mirror } from "../../src/kit/git/mirror.js";
 import { RefusedError, Remote } from "../../src/kit/git/remote.js";
 import { type Addresses, addressesOf } from "./addresses.js";
 import { Api } from "./api.js";
-import { Mirror } from "./mirror.js";
+import { isPage } from "./names.js";
 import type { Options } from "./options.js";
-import type { Pages } from "./pages.js";
+import { MAX_PAGE_BYTES, Pages } from "./pages.js";
 import { Permissions } from "./permissions.js";
 import { readDelivery } from "./webhook.js";
 
@@ -19,7 +20,7 @@ const POSSIBLE_CAUSES =
 export class GitHubWiki implements Connector {
   readonly #addresses: Addresses;
   readonly #remote: Remote;
-  readonly #mirror: Mirror;
+  readonly #mirror: Mirror<Pages>;
   readonly #api: Api | undefined;
   /** Present with `readers: inherit`. */
   readonly #permissions: Permissions | undefined;
@@ -34,7 +35,12 @@ export class GitHubWiki implements Connector {
       credentials: direct ? credentials : undefined,
       cacheDir: context.cacheDir,
     });
-    this.#mirror = new Mirror(this.#remote, pages, context);
+    this.#mirror = new Mirror(this.#remote, context, {
+      name: "wiki",
+      chooses: isPage,
+      isHeld: ({ size }) => size <= MAX_PAGE_BYTES,
+      build: (files) => new Pages(files, pages),
+    });
     this.#api = repository ? new Api(repository, credentials) : undefined;
     this.#webhookSecret = options.webhookSecret;
     if (!context.inherit) return;
@@ -55,15 +61,14 @@ export class GitHubWiki implements Connector {
 
   async fetch(id: string, signal: AbortSignal, listed?: Entry): Promise<Document | null> {
     signal.throwIfAborted();
-    const pages = (listed && this.#mirror.pages) ?? (await this.#refresh(signal));
+    const pages = (listed && this.#mirror.snapshot) ?? (await this.#refresh(signal));
     const file = pages.files.get(id);
     if (!file) return null;
     const content = await pages.content(file);
-    const change = await this.#mirror.lastChangeOf(file, pages, signal);
     const access = listed?.access ?? (await this.#access(signal));
     const summary = pages.summary(file);
     const warning = [summary.warning, content.warning].filter(Boolean).join(" ") || undefined;
-    return { ...summary, ...content, ...change, access, warning };
+    return { ...summary, ...content, ...file.change, access, warning };
   }
 
   async directory(signal: AbortSignal): Promise<Directory> {

@@ -1,11 +1,10 @@
 import { slug } from "github-slugger";
-import { parseBlocks, type Token } from "../../src/text/markdown/headings.js";
+import { parsedPage, type Token } from "../../src/text/markdown/parser.js";
+import { partsOf, WIKILINK } from "../../src/text/markdown/wikilinks.js";
 import { encodeName, looseName } from "./names.js";
 
-/** Not after a backslash, and not `[[1]](url)`, which is a Markdown link. */
-const LINK = /(?<!\\)\[\[(?<inside>[^[\]\n]+)\]\](?!\()/g;
 const CODE_SPAN = /(?<![`\\])(?<ticks>`+)(?!`).*?(?<!`)\k<ticks>(?!`)|<code>[^<]*<\/code>/;
-const CODE_SPAN_OR_LINK = new RegExp(`${CODE_SPAN.source}|${LINK.source}`, "gs");
+const CODE_SPAN_OR_LINK = new RegExp(`${CODE_SPAN.source}|${WIKILINK.source}`, "gs");
 const IMAGE = /\.(png|jpe?g|gif|svg|webp)(\?.*)?$/i;
 const EXTERNAL = /^(https?:\/\/|mailto:)/i;
 
@@ -35,21 +34,20 @@ export class Links {
 
   /** Differs whenever other pages make `rewrite` differ, at a fraction of its cost. */
   resolved(markdown: string): string[] {
-    return Array.from(markdown.matchAll(LINK), ([, inside = ""]) => this.#convert(inside));
+    return Array.from(markdown.matchAll(WIKILINK), ([, inside = ""]) => this.#convert(inside));
   }
 
   /** The names of the pages that the `[[links]]` lead to, in any markup. */
   targets(text: string): string[] {
-    return Array.from(text.matchAll(LINK), ([, inside = ""]) => inside).flatMap((inside) => {
-      const sides = inside.split(/\\?\|/, 2).map((side) => side.trim());
+    return Array.from(text.matchAll(WIKILINK), ([, inside = ""]) => inside).flatMap((inside) => {
+      const sides = partsOf(inside).slice(0, 2);
       const names = sides.map((side) => this.#page(side) ?? this.#page(side.replace(/#.*/, "")));
       return names.findLast(Boolean) ?? [];
     });
   }
 
   #convert(inside: string): string {
-    // In a table the bar is written with a backslash.
-    const [left = "", ...rest] = inside.split(/\\?\|/).map((part) => part.trim());
+    const [left = "", ...rest] = partsOf(inside);
     const right = rest[0] || left;
     if (!left || left === "_TOC_") return `[[${inside}]]`;
     if (IMAGE.test(left) && !this.#page(left)) {
@@ -89,7 +87,7 @@ export class Links {
 /** Cuts the text wherever a block starts or ends, since no code span reaches across. */
 function blocks(markdown: string): { text: string; isCode: boolean }[] {
   const lines = markdown.split("\n");
-  const tokens = parseBlocks(markdown);
+  const { tokens } = parsedPage(markdown);
   const codeStarts = new Set(tokens.filter(isCodeBlock).map(({ map }) => map?.[0]));
   const edges = new Set([0, ...tokens.flatMap(({ map }) => map ?? [])]);
   const starts = [...edges].filter((line) => line < lines.length).sort((a, b) => a - b);

@@ -1,35 +1,26 @@
-import { type Document, withUnixNewlines } from "../../src/core/document.js";
+import type { Document } from "../../src/core/document.js";
 import { UnindexableError } from "../../src/core/errors.js";
 import { fingerprint } from "../../src/core/hash.js";
-import type { Change } from "../../src/kit/git/history.js";
-import type { TreeFile } from "../../src/kit/git/objects.js";
+import type { MirroredFile } from "../../src/kit/git/mirror.js";
+import { decodeText } from "../../src/text/decode.js";
 import { type Body, markdownBody, markupBody } from "./body.js";
 import { Links } from "./links.js";
 import { encodeName, isMarkdown, nameOf, titleOf } from "./names.js";
 
 export const MAX_PAGE_BYTES = 5 * 2 ** 20;
 
-export interface PageFile extends TreeFile {
-  /** Absent if the file is too large. */
-  text?: string;
-  /** Absent until it is first needed, since it takes a walk through history. */
-  change?: Change;
-}
-
 type Summary = Pick<Document, "id" | "version" | "warning">;
 type Content = Body & Pick<Document, "title" | "url" | "path" | "links">;
 
 /** The pages of one commit. */
 export class Pages {
-  readonly commit: string;
   /** By path. */
-  readonly files: ReadonlyMap<string, PageFile>;
+  readonly files: ReadonlyMap<string, MirroredFile>;
   readonly #base: string;
   readonly #links: Links;
   readonly #pathsByName = new Map<string, string[]>();
 
-  constructor(commit: string, files: PageFile[], base: string) {
-    this.commit = commit;
+  constructor(files: MirroredFile[], base: string) {
     this.files = new Map(files.map((file) => [file.path, file]));
     this.#base = base;
     for (const { path } of files) {
@@ -41,7 +32,9 @@ export class Pages {
     this.#links = new Links(base, [...this.#pathsByName.keys()]);
   }
 
-  summary({ path, blob, text = "" }: PageFile): Summary {
+  summary({ path, blob, bytes = new Uint8Array() }: MirroredFile): Summary {
+    // Only the links matter here, and decoding every page would be most of a listing.
+    const text = Buffer.from(bytes).toString();
     // A link's target, and so this page's text, can change when another page comes or goes.
     const links = [...this.#links.resolved(text), ...this.#linkedFrom(text)];
     const version = fingerprint([blob, this.#base, ...links].join("\n"));
@@ -51,16 +44,15 @@ export class Pages {
     return { id: path, version, warning };
   }
 
-  async content({ path, text }: PageFile): Promise<Content> {
-    if (text === undefined) {
+  async content({ path, bytes }: MirroredFile): Promise<Content> {
+    if (!bytes) {
       throw new UnindexableError(`The page is over ${MAX_PAGE_BYTES / 2 ** 20} MB. Split it.`);
     }
-    if (text.includes("\0")) throw new UnindexableError("The page is not text. Save it as UTF-8.");
-    if (!text.trim()) throw new UnindexableError("The page is empty.");
+    const source = decodeText(bytes);
+    if (!source.trim()) throw new UnindexableError("The page is empty.");
 
     const title = titleOf(path);
     const url = `${this.#base}/${encodeName(nameOf(path))}`;
-    const source = withUnixNewlines(text);
     const body = isMarkdown(path)
       ? markdownBody(source, url, this.#links)
       : await markupBody(path, source, url);

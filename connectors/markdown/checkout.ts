@@ -3,16 +3,17 @@ import { resolve } from "node:path";
 import type { ConnectorContext } from "../../src/core/connector.js";
 import { messageOf } from "../../src/core/errors.js";
 import { type GitCall, git } from "../../src/kit/git/command.js";
-import type { Change } from "../../src/kit/git/history.js";
-import { liesUnder } from "./folder.js";
 import { HistoryCache, type Revision, SHALLOW } from "../../src/kit/git/history-cache.js";
+import type { SourceFile } from "./file.js";
+import { liesUnder } from "./folder.js";
 import type { Selection } from "./selection.js";
 
-export type ChangeOf = (id: string) => Change | undefined;
+export type ChangeOf = (id: string) => Pick<SourceFile, "change" | "isEdited">;
 
 interface State extends Revision {
   /** The documents that are as they were committed, from the top of the repository. */
   paths: string[];
+  edited: Set<string>;
 }
 
 /** The history of a folder that lies in a git checkout. Nothing in the checkout is changed. */
@@ -33,9 +34,12 @@ export class Checkout {
       const state = await this.#state(root, within, call);
       const changes = await this.#history.changes(state, state.paths, call);
       // On macOS, git composes the accents that the file system keeps apart.
-      return (id) => changes.get(state.folder + id) ?? changes.get(state.folder + id.normalize());
+      return (id) => ({
+        change: changes.get(state.folder + id) ?? changes.get(state.folder + id.normalize()),
+        isEdited: state.edited.has(state.folder + id),
+      });
     });
-    return changeOf ?? (() => undefined);
+    return changeOf ?? (() => ({}));
   }
 
   /** Whether git once had files in these folders, and has been told that they are all deleted. */
@@ -87,9 +91,15 @@ export class Checkout {
     const paths = fieldsOf(tracked)
       .filter((id) => this.#selection.formatOf(id) && !isEdited.has(folder + id))
       .map((id) => folder + id);
-    if (isShallow !== "true") return { commit, folder, paths };
+    if (isShallow !== "true") return { commit, folder, paths, edited: isEdited };
     if (paths.length > 0) this.#context.warn(SHALLOW);
-    return { commit, folder, paths, boundary: await readFile(resolve(root, shallowFile), "utf8") };
+    return {
+      commit,
+      folder,
+      paths,
+      edited: isEdited,
+      boundary: await readFile(resolve(root, shallowFile), "utf8"),
+    };
   }
 }
 

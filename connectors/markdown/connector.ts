@@ -8,19 +8,22 @@ import type {
   Presence,
 } from "../../src/core/connector.js";
 import type { Document, Entry } from "../../src/core/document.js";
-import { codeOf, KbError, UnindexableError } from "../../src/core/errors.js";
-import { Globs, isWildcard } from "../../src/text/globs.js";
+import { codeOf, KbError } from "../../src/core/errors.js";
 import { fingerprint } from "../../src/core/hash.js";
+import { Globs, isWildcard } from "../../src/text/globs.js";
+import type { Dialect } from "../../src/text/markdown/dialects.js";
 import { Addresses } from "./addresses.js";
-import { ownAccess, type SourceFile } from "./file.js";
+import { hasWikilinks, wikilinkedNames } from "./dialect.js";
+import { isFileError, isUnreadable, type SourceFile } from "./file.js";
 import { Folder } from "./folder.js";
 import { LocalOrigin } from "./local-origin.js";
-import type { Options } from "./options.js";
+import { DIALECTS, type Options } from "./options.js";
 import type { Listing, Origin } from "./origin.js";
-import { readPage } from "./page.js";
+import { type Reading, readPage } from "./page.js";
 import { folderRules } from "./place.js";
 import { Selection } from "./selection.js";
 import { firstOf, type Survey } from "./survey.js";
+import { PlainFiles, type Traits, traitsOf } from "./traits.js";
 import { readWebhook } from "./webhook.js";
 
 export async function createConnector(
@@ -47,6 +50,8 @@ class MarkdownConnector implements Connector {
   readonly #rules: FolderRule[];
   readonly #ruled: Globs;
   readonly #outdated: Globs;
+  /** Whether the last listing has wikilinks. Found out only if a page depends on it. */
+  #isWikilinked: (() => boolean) | undefined;
 
   constructor(options: Options, context: ConnectorContext, selection: Selection, origin: Origin) {
     this.#options = options;
@@ -62,10 +67,14 @@ class MarkdownConnector implements Connector {
   async *list(signal: AbortSignal): AsyncIterable<Entry> {
     signal.throwIfAborted();
     const listing = await this.#origin.list(signal);
+    const plainFiles = await PlainFiles.load(this.#context.cacheDir);
+    let found: boolean | undefined;
+    this.#isWikilinked = () => (found ??= hasWikilinks(listing));
     for (const id of listing.survey.ids) {
       signal.throwIfAborted();
-      yield this.#entry(id, listing);
+      yield await this.#entry(id, listing, plainFiles, signal);
     }
+    await plainFiles.save();
     this.#review(listing.survey);
   }
 
@@ -74,10 +83,12 @@ class MarkdownConnector implements Connector {
     try {
       const file = await this.#origin.open(id, signal, listed !== undefined);
       if (!file) return null;
-      const access = this.#accessOf(id, file);
-      const page = await readPage(id, file, this.#addresses, signal);
+      const traits = traitsOf(file);
+      const dialect = await this.#dialectOf(file, traits, listed !== undefined, signal);
+      const page = await readPage(id, { ...file, ...dialect }, this.#addresses, signal);
       const outdated = this.#isOutdated(id) || undefined;
-      return { ...page, id, version: this.#versionOf(id, file), access, outdated };
+      const version = this.#versionOf(id, file, dialect);
+      return { ...page, id, version, access: this.#accessOf(id, traits), outdated };
     } catch (cause) {
       if (!isFileError(cause)) throw cause;
       const message = `Cannot read the file (${codeOf(cause)}). Check its permissions.`;
@@ -136,29 +147,60 @@ class MarkdownConnector implements Connector {
   }
 
   /** A file that cannot be read may be restricted. It is listed for nobody, and `fetch` says why. */
-  #entry(id: string, listing: Listing): Entry {
+  async #entry(
+    id: string,
+    listing: Listing,
+    plainFiles: PlainFiles,
+    signal: AbortSignal,
+  ): Promise<Entry> {
     let version = "unreadable";
     try {
       const file = listing.open(id);
       version = this.#versionOf(id, file);
-      return { id, version, access: this.#accessOf(id, file) };
+      const traits = plainFiles.traitsOf(file);
+      version = this.#versionOf(id, file, await this.#dialectOf(file, traits, true, signal));
+      return { id, version, access: this.#accessOf(id, traits) };
     } catch (error) {
-      if (!(error instanceof UnindexableError || isFileError(error))) throw error;
+      if (!isUnreadable(error)) throw error;
       return { id, version, access: NOBODY };
     }
   }
 
-  /** The file's own version, and then all else that its document depends on. */
-  #versionOf(id: string, { version, format, change, inVault }: SourceFile): string {
-    const { base, style } = this.#addresses;
-    const settings = [base, style, format.type, format.ending, inVault, this.#isOutdated(id)];
-    const rest = `${settings} ${change?.updatedAt} ${change?.author}`;
-    return `${version}-${fingerprint(rest).slice(0, 8)}`;
+  async #dialectOf(
+    file: SourceFile,
+    { hasMarks }: Traits,
+    isListed: boolean,
+    signal: AbortSignal,
+  ): Promise<Reading> {
+    const named = this.#options.dialect;
+    const stated: Dialect = named ? DIALECTS[named] : file.settings;
+    const { ending } = file.format;
+    const dialect = { ...stated, generator: true };
+    if (ending.endsWith(".mdx")) dialect.mdx = true;
+    if (/\.(erb|liquid|njk)$/.test(ending)) dialect.templates = true;
+    if (hasMarks && !named && !stated.obsidian) {
+      const isWikilinked = isListed ? this.#isWikilinked : undefined;
+      dialect.obsidian =
+        wikilinkedNames(file).length > 0 ||
+        (isWikilinked?.() ?? hasWikilinks(await this.#origin.list(signal)));
+    }
+    return { dialect, inVault: stated.obsidian ?? false };
   }
 
-  #accessOf(id: string, file: SourceFile): Access {
+  /** The file's own version, and then all else that its document depends on. */
+  #versionOf(
+    id: string,
+    { version, format, change, isEdited }: SourceFile,
+    reading?: Reading,
+  ): string {
+    const { base, style } = this.#addresses;
+    const rest = [base, style, format, reading, this.#isOutdated(id), change, isEdited ?? false];
+    return `${version}-${fingerprint(JSON.stringify(rest)).slice(0, 8)}`;
+  }
+
+  #accessOf(id: string, { access }: Traits): Access {
     const rules = this.#ruled.matching(id).map((index) => this.#rules[index] as FolderRule);
-    return [...rules.map(({ readers }) => readers), ...ownAccess(file)];
+    return [...rules.map(({ readers }) => readers), ...access];
   }
 
   #isOutdated(id: string): boolean {
@@ -171,8 +213,4 @@ function idleWarning(glob: string, key: string): string {
     `"${glob}" under ${key} matches no file that is indexed. ` +
     "Check its spelling, and whether the folder was renamed."
   );
-}
-
-function isFileError(error: unknown): boolean {
-  return error instanceof Error && "syscall" in error;
 }

@@ -1,10 +1,7 @@
-import { type Access, OPEN } from "../../src/core/access.js";
-import { withUnixNewlines } from "../../src/core/document.js";
-import { UnindexableError } from "../../src/core/errors.js";
 import { checkFileSize, MAX_FILE_BYTES } from "../../src/convert/files.js";
-import { decodeText } from "../../src/text/decode.js";
+import { UnindexableError } from "../../src/core/errors.js";
 import type { Change } from "../../src/kit/git/history.js";
-import { readAccess } from "./readers.js";
+import type { Dialect } from "../../src/text/markdown/dialects.js";
 import type { Format } from "./selection.js";
 
 /** One look at a file, so that its version, readers and text all come from the same bytes. */
@@ -20,16 +17,19 @@ export interface SourceFile {
   change?: Change;
   /** ISO 8601. */
   modifiedAt: string;
-  /** Whether it lies in an Obsidian vault. */
-  inVault: boolean;
+  /** Git has it, with other content. */
+  isEdited?: boolean;
+  /** What the settings in its folder and above it say. */
+  settings: Dialect;
 }
 
-const utf8 = new TextDecoder("utf-8", { fatal: true });
 const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\noid /;
 
+const MARKUP = ["markdown", "text", "html", "rst", "asciidoc"] as const;
+
 /** The types in which people may have typed `readers`. */
-function isMarkup(type: Format["type"]): type is "markdown" | "html" | "rst" | "asciidoc" {
-  return type === "markdown" || type === "html" || type === "rst" || type === "asciidoc";
+export function isMarkup(type: Format["type"]): type is (typeof MARKUP)[number] {
+  return MARKUP.some((one) => one === type);
 }
 
 export function isReadWhenListed({ type }: Format, size: number): boolean {
@@ -45,23 +45,10 @@ export async function bytesOf(file: SourceFile, signal: AbortSignal): Promise<Ui
   );
 }
 
-/** With LF line ends and no byte order mark. */
-export function textOf(bytes: Uint8Array): string {
-  // UTF-16 without its mark is valid UTF-8, but full of NULs.
-  if (bytes.includes(0)) {
-    throw new UnindexableError("The file has NUL bytes: it is UTF-16 or binary. Save it as UTF-8.");
-  }
-  try {
-    return withUnixNewlines(utf8.decode(bytes));
-  } catch (cause) {
-    throw new UnindexableError("The file is not UTF-8 text. Save it as UTF-8.", { cause });
-  }
+export function isFileError(error: unknown): boolean {
+  return error instanceof Error && "syscall" in error;
 }
 
-/** What the file itself says of its readers. */
-export function ownAccess({ format: { type }, size, bytes }: SourceFile): Access {
-  if (!isMarkup(type)) return OPEN;
-  checkFileSize(size);
-  if (bytes && type === "markdown") return readAccess(textOf(bytes), type);
-  return readAccess(decodeText(bytes ?? new Uint8Array()), type);
+export function isUnreadable(error: unknown): boolean {
+  return error instanceof UnindexableError || isFileError(error);
 }

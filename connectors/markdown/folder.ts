@@ -25,6 +25,16 @@ export function liesUnder(name: string, folder: string): boolean {
   return existsSync(join(folder, name)) || (parent !== folder && liesUnder(name, parent));
 }
 
+/** None for a folder that may only be passed through, as one above a home folder often is. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch (error) {
+    if (codeOf(error) === "EACCES" || codeOf(error) === "EPERM") return [];
+    throw error;
+  }
+}
+
 /** Whether it holds nothing but other such folders. */
 export function isEmptyFolder(path: string): boolean {
   if (!lstatSync(path).isDirectory()) return false;

@@ -1,12 +1,14 @@
 import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { ConnectorContext, Presence } from "../../src/core/connector.js";
 import { fingerprint } from "../../src/core/hash.js";
+import type { Dialect } from "../../src/text/markdown/dialects.js";
 import { type ChangeOf, Checkout } from "./checkout.js";
+import { settingsReader } from "./dialect.js";
 import { isReadWhenListed, type SourceFile } from "./file.js";
-import { type Folder, isEmptyFolder, liesUnder } from "./folder.js";
+import { type Folder, idOf, isEmptyFolder, namesIn } from "./folder.js";
 import type { Listener, Listing, Origin } from "./origin.js";
 import type { Format } from "./selection.js";
 import type { Survey } from "./survey.js";
@@ -14,7 +16,7 @@ import type { Survey } from "./survey.js";
 /** What is known of the files besides their content. */
 interface Surroundings {
   changeOf: ChangeOf;
-  inVault: boolean;
+  settingsAt(folder: string): Dialect;
 }
 
 export class LocalOrigin implements Origin {
@@ -67,10 +69,10 @@ export class LocalOrigin implements Origin {
 
   async #surroundings(root: string, within: string, signal: AbortSignal): Promise<Surroundings> {
     const changeOf = await this.#checkout.changes(root, within, signal);
-    return { changeOf, inVault: liesUnder(".obsidian", root) };
+    return { changeOf, settingsAt: settingsReader(namesIn) };
   }
 
-  #open(root: string, id: string, { changeOf, inVault }: Surroundings): SourceFile {
+  #open(root: string, id: string, { changeOf, settingsAt }: Surroundings): SourceFile {
     const path = join(root, id);
     const format = this.#folder.selection.formatOf(id) as Format;
     const { size, mtime, mtimeMs, ctimeMs } = statSync(path);
@@ -82,9 +84,9 @@ export class LocalOrigin implements Origin {
       version: bytes ? fingerprint(bytes) : `${fingerprintOfEnd(path, size)}-${mtimeMs}-${ctimeMs}`,
       bytes,
       read: (signal) => readFile(path, { signal }),
-      change: changeOf(id),
+      ...changeOf(id),
       modifiedAt: mtime.toISOString(),
-      inVault,
+      settings: settingsAt(idOf(dirname(path))),
     };
   }
 }

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
-import { parseBlocks } from "../../src/text/markdown/headings.js";
 import { findBlock } from "../../src/text/markdown/front-matter/block.js";
+import { parsedPage } from "../../src/text/markdown/parser.js";
 
 /** It decides how a file marks code, where `readers:` is only an example. */
 export type Syntax = "markdown" | "converted" | "notebook" | "html" | "rst" | "asciidoc";
@@ -85,7 +85,7 @@ function withoutCode(text: string, syntax: Syntax): string {
   const head = block && !block.fault ? block.raw : "";
   const body = text.slice(head.length);
   const lines = body.split("\n");
-  for (const { type, map } of parseBlocks(body)) {
+  for (const { type, map } of parsedPage(body).tokens) {
     if (!map || (type !== "fence" && type !== "code_block")) continue;
     // Nor is front matter that was pasted with an indent.
     const isFirst = type === "code_block" && !head && map[0] <= 1 && !lines[0]?.startsWith("#");

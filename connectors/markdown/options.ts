@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { readersSchema } from "../../src/core/access.js";
 import { FILE_TYPE_NAMES } from "../../src/convert/files.js";
+import { readersSchema } from "../../src/core/access.js";
 import {
   checkCredentials,
   credentialKeys,
@@ -46,6 +46,13 @@ const extensionsSchema = z
     }
   });
 
+export const DIALECTS = {
+  plain: {},
+  obsidian: { obsidian: true },
+  site: { templates: true },
+  mdx: { templates: true, mdx: true },
+};
+
 const PATH_RULE = "name the folder to index, such as ./docs";
 const BRANCH_RULE = "write a branch's name, such as main; quote one that looks like a number";
 
@@ -80,6 +87,13 @@ const keysSchema = z.strictObject({
   extensions: extensionsSchema
     .default({})
     .describe(`More endings of file names, each with the type to read it as: ${TYPES.join(", ")}.`),
+  dialect: z
+    .enum(["plain", "obsidian", "site", "mdx"], "write plain, obsidian, site or mdx")
+    .optional()
+    .describe(
+      "Whose marks are hidden: `obsidian`, `site` for template tags, `mdx` for those and MDX in " +
+        "every page, or `plain` for none of these. Without it, the folder's settings and wikilinks decide.",
+    ),
   outdated: globsSchema
     .default([])
     .describe("Mark the pages in these folders and globs as outdated, so that they rank lower."),

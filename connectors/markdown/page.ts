@@ -1,13 +1,15 @@
-import type { Document } from "../../src/core/document.js";
-import { UnindexableError } from "../../src/core/errors.js";
-import { shownMarkdown } from "../../src/text/markdown/shown.js";
-import { headingsOf, unescapeEntities } from "../../src/text/markdown/headings.js";
 import { convertFile } from "../../src/convert/files.js";
-import { dateIn, tagsIn, valuesOf } from "../../src/text/markdown/front-matter/properties.js";
-import { splitFrontMatter } from "../../src/text/markdown/front-matter/split.js";
+import type { Anchor, Document } from "../../src/core/document.js";
+import { UnindexableError } from "../../src/core/errors.js";
+import { decodeText, UNDECODED } from "../../src/text/decode.js";
 import { githubAnchors } from "../../src/text/markdown/anchors.js";
+import type { Dialect } from "../../src/text/markdown/dialects.js";
+import { datesIn, tagsIn, valuesOf } from "../../src/text/markdown/front-matter/properties.js";
+import { splitFrontMatter } from "../../src/text/markdown/front-matter/split.js";
+import { headingsOf, unescapeEntities } from "../../src/text/markdown/headings.js";
+import { shownMarkdown, shownText } from "../../src/text/markdown/shown.js";
 import { type Addresses, stemOf } from "./addresses.js";
-import { bytesOf, type SourceFile, textOf } from "./file.js";
+import { bytesOf, type SourceFile } from "./file.js";
 import { inlineTags } from "./inline-tags.js";
 import { extraLinks } from "./links.js";
 import { refuseMisplacedReaders } from "./readers.js";
@@ -15,52 +17,94 @@ import { refuseMisplacedReaders } from "./readers.js";
 type Page = Omit<Document, "id" | "version" | "access">;
 
 /** What the file itself says. Its place and its history fill the gaps. */
-type Content = Pick<Page, "url" | "markdown" | "anchors"> & Partial<Page>;
+type Content = Pick<Page, "url" | "markdown" | "anchors"> &
+  Partial<Page> & { publishedAt?: string };
+
+/** How a page is to be read. */
+export interface Reading {
+  dialect: Dialect;
+  /** Settings say that it is Obsidian's, so that every `#word` is a tag. */
+  inVault: boolean;
+}
 
 export async function readPage(
   id: string,
-  file: SourceFile,
+  file: SourceFile & Reading,
   addresses: Addresses,
   signal: AbortSignal,
 ): Promise<Page> {
   const { format, change, modifiedAt } = file;
   const bytes = await bytesOf(file, signal);
   let content: Content;
-  if (format.type === "markdown") content = readMarkdown(id, textOf(bytes), file, addresses);
-  else {
+  if (format.type === "markdown" || format.type === "text") {
+    content = readMarkdown(id, decodeText(bytes), file, addresses);
+  } else {
     const url = addresses.urlOf(id, format);
     content = { ...(await convertFile(id, bytes, url, { type: format.type })), url };
     refuseMisplacedReaders(content.markdown, format.type === "ipynb" ? "notebook" : "converted");
   }
+  const { publishedAt, ...page } = content;
+  const committedAt =
+    change && change.updatedAt <= new Date().toISOString() ? change.updatedAt : undefined;
   return {
-    ...content,
+    ...page,
     title: content.title || withoutNotionId(stemOf(id, format)),
     path: id.split("/").slice(0, -1).map(withoutNotionId),
     tags: content.tags ?? [],
     author: change?.author || content.author,
-    updatedAt: content.updatedAt ?? change?.updatedAt ?? modifiedAt,
+    updatedAt: content.updatedAt ?? committedAt ?? ((!file.isEdited && publishedAt) || modifiedAt),
   };
 }
 
-function readMarkdown(id: string, text: string, file: SourceFile, addresses: Addresses): Content {
-  const { markdown, body, properties, frontMatterLines, warning } = splitFrontMatter(text);
+function readMarkdown(
+  id: string,
+  text: string,
+  file: SourceFile & Reading,
+  addresses: Addresses,
+): Content {
+  const { properties, frontMatterLines, ...split } = splitFrontMatter(text);
+  const isText = file.format.type === "text";
+  const markdown = isText ? shownText(split.markdown) : shownMarkdown(split.markdown, file.dialect);
   if (!markdown.trim()) throw new UnindexableError("The file has no text.");
+  const body = markdown
+    .split("\n")
+    .fill("", 0, frontMatterLines ?? 0)
+    .join("\n");
   const url = addresses.urlOf(id, file.format, properties);
-  // A heading or a tag inside a comment is none.
-  const shown = shownMarkdown(body);
-  const links = extraLinks(body, properties);
+  const anchors = githubAnchors(body, url);
+  const links = extraLinks(split.body, body, properties);
+  const { warning, ...dates } = datesIn(properties);
+  const isGarbled =
+    markdown.includes("\ufffd") && !Buffer.from(file.bytes ?? []).includes("\ufffd");
   return {
-    title: shownTitle(valuesOf(properties, "title").join(", ")) || firstHeading(shown),
+    title: shownTitle(valuesOf(properties, "title").join(", ")) || firstHeading(body),
     url,
     markdown,
-    anchors: githubAnchors(shown, url),
-    tags: [...new Set([...tagsIn(properties), ...inlineTags(shown, file.inVault)])],
+    anchors: file.dialect.obsidian ? withBlockIds(anchors, split.body, url) : anchors,
+    tags: [...new Set([...tagsIn(properties), ...inlineTags(body, file.inVault)])],
     author: valuesOf(properties, "author", "authors").join(", ") || undefined,
     ...(frontMatterLines && { properties, frontMatterLines }),
     ...(links.length > 0 && { links }),
-    warning,
-    ...dateIn(properties),
+    warning: isGarbled ? `${UNDECODED} Save it as UTF-8.` : (warning ?? split.warning),
+    ...dates,
   };
+}
+
+/** Links lead to a line's `^id`. Citations do not, so its section's anchor follows it again. */
+function withBlockIds(anchors: Anchor[], source: string, url: string): Anchor[] {
+  const byLine = new Map(anchors.map((anchor) => [anchor.line, anchor]));
+  let section = url;
+  return source.split("\n").flatMap((text, at) => {
+    const [line, heading] = [at + 1, byLine.get(at + 1)];
+    const id = / (\^[\w-]+)$/.exec(text.slice(-50))?.[1];
+    section = heading?.url ?? section;
+    return id
+      ? [
+          { line, url: `${url}#${id}` },
+          { line, url: section },
+        ]
+      : (heading ?? []);
+  });
 }
 
 /** Site generators put a title into HTML. Only paired tags count, so that `List<T>` stays whole. */

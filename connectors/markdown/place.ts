@@ -1,7 +1,7 @@
 import { posix, resolve } from "node:path";
 import type { FolderRule, Place } from "../../src/core/connector.js";
-import { realFolder } from "../../src/system/paths.js";
 import { asUrl, locate } from "../../src/kit/git/addresses.js";
+import { realFolder } from "../../src/system/paths.js";
 import type { Options } from "./options.js";
 
 export function folderRules({ folders }: Options): FolderRule[] {

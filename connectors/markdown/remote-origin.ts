@@ -1,15 +1,16 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import type { ConnectorContext, Presence } from "../../src/core/connector.js";
 import { KbError } from "../../src/core/errors.js";
-import { foldersAbove, foldPath, normalGlob } from "../../src/text/globs.js";
 import { Clone } from "../../src/kit/git/clone.js";
 import { credentialsOf } from "../../src/kit/git/credentials.js";
-import { readBlobs, readTree, type Tree } from "../../src/kit/git/objects.js";
+import { Mirror, type MirroredFile } from "../../src/kit/git/mirror.js";
+import { readTree, type Tree } from "../../src/kit/git/objects.js";
 import { RefusedError, Remote } from "../../src/kit/git/remote.js";
+import { foldersAbove, foldPath, normalGlob } from "../../src/text/globs.js";
+import { settingsReader } from "./dialect.js";
 import { isReadWhenListed, type SourceFile } from "./file.js";
-import { HistoryCache, SHALLOW } from "../../src/kit/git/history-cache.js";
 import type { Options } from "./options.js";
 import type { Listener, Listing, Origin } from "./origin.js";
 import { pollRemote } from "./poll.js";
@@ -17,9 +18,8 @@ import { remoteAddresses } from "./remote-addresses.js";
 import type { Format, Selection } from "./selection.js";
 import { Survey } from "./survey.js";
 
-/** The documents of one commit, with the text of those that are read when listed. */
+/** The documents of one commit. */
 interface Commit {
-  id: string;
   survey: Survey;
   files: Map<string, SourceFile>;
 }
@@ -31,10 +31,8 @@ export class RemoteOrigin implements Origin {
   readonly #folder: string;
   readonly #selection: Selection;
   readonly #remote: Remote;
-  readonly #clone: Clone;
-  readonly #history: HistoryCache;
+  readonly #mirror: Mirror<Commit>;
   readonly #context: ConnectorContext;
-  #commit: Commit | undefined;
   /** Every file and folder of the tree that was read last, folded. */
   #paths = new Set<string>();
 
@@ -46,29 +44,33 @@ export class RemoteOrigin implements Origin {
     this.url = web;
     this.#folder = folder;
     this.#selection = selection;
-    this.#remote = new Remote({ url: remote, branch: options.branch, credentials, cacheDir });
-    this.#clone = new Clone("pages", this.#remote, context);
-    this.#history = new HistoryCache(cacheDir);
     this.#context = context;
+    this.#remote = new Remote({ url: remote, branch: options.branch, credentials, cacheDir });
+    this.#mirror = new Mirror(this.#remote, context, {
+      name: "pages",
+      folder,
+      chooses: (path) =>
+        path.startsWith(folder) &&
+        selection.chooses(path.slice(folder.length)) &&
+        !path.includes("\uFFFD"),
+      isHeld: ({ path, size }) => isReadWhenListed(selection.formatOf(path) as Format, size),
+      build: (files, tree) => this.#commitOf(files, tree),
+    });
   }
 
   async list(signal: AbortSignal): Promise<Listing> {
-    const { survey, files } = await this.#refresh(signal);
-    if (await this.#clone.boundary()) this.#context.warn(SHALLOW);
+    const { survey, files } = await this.#mirror.refresh(signal).catch(explain);
     return { survey, open: (id) => files.get(id) as SourceFile };
   }
 
   async open(id: string, signal: AbortSignal, isListed: boolean): Promise<SourceFile | undefined> {
-    const known = isListed ? this.#commit : undefined;
-    return (known ?? (await this.#refresh(signal))).files.get(id);
+    const known = isListed ? this.#mirror.snapshot : undefined;
+    return (known ?? (await this.#mirror.refresh(signal).catch(explain))).files.get(id);
   }
 
+  /** From a clone of its own. */
   async inspect(signal: AbortSignal): Promise<Survey> {
-    const head = await this.#head(signal);
-    // A clone that cannot say where it is has been damaged, and the next sync replaces it.
-    if ((await this.#clone.commit(signal).catch(() => "")) === head) {
-      return this.#survey(await readTree(head, this.#clone.call(signal)));
-    }
+    const head = await this.#remote.head(signal).catch(explain);
     const cacheDir = await mkdtemp(join(tmpdir(), "kb-check-"));
     try {
       const clone = new Clone("pages", this.#remote, { ...this.#context, cacheDir });
@@ -85,65 +87,28 @@ export class RemoteOrigin implements Origin {
   }
 
   async watch(listener: Listener, signal: AbortSignal): Promise<void> {
-    pollRemote(() => this.#head(signal), listener, signal);
+    pollRemote(() => this.#remote.head(signal).catch(explain), listener, signal);
   }
 
-  async #head(signal: AbortSignal): Promise<string> {
-    try {
-      return await this.#remote.head(signal);
-    } catch (error) {
-      if (!(error instanceof RefusedError)) throw error;
-      throw new KbError(`${error.message} Check remote, and set a token that may read it.`);
+  #commitOf(mirrored: MirroredFile[], tree: Tree): Commit {
+    const names = new Map<string, string[]>();
+    for (const path of new Set(tree.files.flatMap(({ path }) => [...foldersAbove(path), path]))) {
+      const siblings = names.get(posix.dirname(path)) ?? [];
+      siblings.push(posix.basename(path));
+      names.set(posix.dirname(path), siblings);
     }
-  }
-
-  async #refresh(signal: AbortSignal): Promise<Commit> {
-    const head = await this.#head(signal);
-    return this.#clone.use(async () => {
-      if (this.#commit?.id !== head) this.#commit = await this.#read(head, signal);
-      return this.#commit;
-    }, signal);
-  }
-
-  async #read(head: string, signal: AbortSignal): Promise<Commit> {
-    const commit = await this.#clone.update(head, signal);
-    const call = this.#clone.call(signal);
-    const folder = this.#folder;
-    const tree = await readTree(commit, call);
-    const survey = this.#survey(tree);
-    const paths = new Set(survey.ids.map((id) => folder + id));
-    const chosen = tree.files
-      .filter(({ path }) => paths.has(path))
-      .map((file) => ({ ...file, format: this.#selection.formatOf(file.path) as Format }));
-    const texts = chosen.filter(({ format, size }) => isReadWhenListed(format, size));
-    const contents = await readBlobs([...new Set(texts.map(({ blob }) => blob))], call);
-    const boundary = await this.#clone.boundary();
-    const changes = await this.#history.changes({ commit, folder, boundary }, [...paths], call);
-    const inVault = tree.files.some(({ path }) => /(^|\/)\.obsidian\//.test(path));
-
-    const files = new Map<string, SourceFile>();
-    for (const { path, blob, size, format } of chosen) {
-      const change = changes.get(path);
-      if (!change) throw new KbError(`No commit in the repository's history touches ${path}.`);
-      files.set(path.slice(folder.length), {
-        format,
-        size,
+    const settingsAt = settingsReader((folder) => names.get(folder) ?? []);
+    const files = mirrored.map(({ path, blob, ...file }): [string, SourceFile] => [
+      path.slice(this.#folder.length),
+      {
+        ...file,
+        format: this.#selection.formatOf(path) as Format,
         version: blob,
-        bytes: contents.get(blob),
-        read: (signal) => this.#readBlob(commit, blob, signal),
-        change,
-        modifiedAt: change.updatedAt,
-        inVault,
-      });
-    }
-    return { id: commit, survey, files };
-  }
-
-  #readBlob(commit: string, blob: string, signal: AbortSignal): Promise<Buffer> {
-    return this.#clone.use(async () => {
-      await this.#clone.restore(commit, signal);
-      return (await readBlobs([blob], this.#clone.call(signal))).get(blob) as Buffer;
-    }, signal);
+        modifiedAt: file.change.updatedAt,
+        settings: settingsAt(posix.dirname(path)),
+      },
+    ]);
+    return { survey: this.#survey(tree), files: new Map(files) };
   }
 
   #survey({ files, links }: Tree): Survey {
@@ -159,4 +124,9 @@ export class RemoteOrigin implements Origin {
     if (ids.length === 0) survey.failures.push("the branch has no such folder");
     return survey;
   }
+}
+
+function explain(error: unknown): never {
+  if (!(error instanceof RefusedError)) throw error;
+  throw new KbError(`${error.message} Check remote, and set a token that may read it.`);
 }

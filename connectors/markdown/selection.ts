@@ -1,16 +1,17 @@
 import { posix } from "node:path";
-import { Globs } from "../../src/text/globs.js";
 import { FILE_TYPES, type FileType } from "../../src/convert/files.js";
+import { Globs } from "../../src/text/globs.js";
 import type { Options } from "./options.js";
 
 export interface Format {
-  type: FileType | "markdown";
+  type: FileType | "markdown" | "text";
   /** The end of the name that gives the type, in lower case. */
   ending: string;
 }
 
 const FORMATS: Format[] = [
-  ...[".md", ".markdown", ".mdx", ".txt"].map((ending): Format => ({ type: "markdown", ending })),
+  ...[".md", ".markdown", ".mdx"].map((ending): Format => ({ type: "markdown", ending })),
+  { type: "text", ending: ".txt" },
   ...Object.entries(FILE_TYPES).flatMap(([type, endings]) =>
     endings.map((ending) => ({ type: type as FileType, ending })),
   ),
@@ -32,7 +33,7 @@ export class Selection {
     this.#exclude = new Globs(exclude);
     const own = Object.entries(extensions).map(
       ([ending, type]): Format => ({
-        type: type === "text" ? "markdown" : type,
+        type,
         ending: ending.toLowerCase(),
       }),
     );

@@ -1,10 +1,11 @@
 import { KbError } from "../../src/core/errors.js";
+import { remedyFor } from "../../src/kit/remedies.js";
 
-export const REMEDIES: Record<number, string> = {
+export const REMEDIES = {
   401: "Check `token`: it is wrong, or has been refreshed or revoked.",
   403: 'Give the connection the "Read content" capability.',
   404: "Check that the page is shared with the connection, and `apiUrl` if it is set.",
-  429: "Lower `requestsPerSecond`, or try again later.",
+  otherwise: "",
 };
 
 export class NotionError extends KbError {
@@ -14,8 +15,7 @@ export class NotionError extends KbError {
   readonly code: string | undefined;
 
   constructor(status: number, code: string | undefined, reason: string) {
-    const remedy = REMEDIES[status] ?? (status >= 500 ? "Try again later." : "");
-    super(`Notion answered ${status}. ${reason} ${remedy}`.trim());
+    super(`Notion answered ${status}. ${reason} ${remedyFor(status, REMEDIES)}`.trim());
     this.status = status;
     this.code = code;
   }

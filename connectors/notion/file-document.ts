@@ -1,10 +1,11 @@
+import { MAX_FILE_BYTES } from "../../src/convert/files.js";
 import type { Document } from "../../src/core/document.js";
-import { checkFileSize, convertFile, MAX_FILE_BYTES } from "../../src/convert/files.js";
-import { HttpClient, HttpError, TooLargeError } from "../../src/system/http.js";
+import { readAttachment } from "../../src/kit/attachments.js";
+import { HttpClient } from "../../src/system/http.js";
 import type { Block, Page } from "./api.js";
 import type { Authors } from "./authors.js";
 import { UNTITLED } from "./body.js";
-import { blockUpload, fileEntry, isRead, propertyUploads, type Upload } from "./files.js";
+import { blockUpload, fileEntry, isRead, propertyUploads } from "./files.js";
 import { parseId, undashed } from "./ids.js";
 import { titleOf } from "./properties.js";
 import type { Place } from "./tree.js";
@@ -26,8 +27,11 @@ export async function fileDocument(
   if (!upload || !isRead(upload)) return null;
 
   const url = block ? `${page.url}#${undashed(block.id)}` : page.url;
-  const bytes = await download(upload, workspace.signal);
-  const { markdown, author, warning } = await convertFile(upload.name, bytes, url);
+  const { name, address } = upload;
+  // Files lie on another host, which must not be sent the token.
+  const http = new HttpClient({ origin: address, maxBodyBytes: MAX_FILE_BYTES });
+  const download = { http, address, signal: workspace.signal };
+  const { markdown, author, warning } = await readAttachment({ name, url }, download);
   return {
     ...fileEntry(upload, page, place),
     ...(warning && { warning }),
@@ -54,17 +58,4 @@ async function blockIn(
   tree.add(block);
   const place = await tree.locate(api, block);
   return place?.ancestors.findLast((one) => tree.hasPage(one)) === page.id ? block : undefined;
-}
-
-/** Files lie on another host, which must not be sent the token. */
-async function download({ address }: Upload, signal: AbortSignal): Promise<Uint8Array> {
-  const http = new HttpClient({ origin: address, maxBodyBytes: MAX_FILE_BYTES });
-  try {
-    const response = await http.fetch(address, { signal });
-    if (!response.ok) throw new HttpError(new URL(address), response.status, "");
-    return new Uint8Array(await response.arrayBuffer());
-  } catch (error) {
-    if (error instanceof TooLargeError) checkFileSize(Number.POSITIVE_INFINITY);
-    throw error;
-  }
 }

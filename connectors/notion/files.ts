@@ -1,7 +1,7 @@
 import { unescape as percentDecoded } from "node:querystring";
+import { FILE_TYPE_NAMES, isConvertible } from "../../src/convert/files.js";
 import type { Entry } from "../../src/core/document.js";
 import { fingerprint } from "../../src/core/hash.js";
-import { FILE_TYPE_NAMES, isConvertible } from "../../src/convert/files.js";
 import { extensionOf } from "../../src/kit/attachments.js";
 import type { Block, Page } from "./api.js";
 import { titleOf } from "./properties.js";

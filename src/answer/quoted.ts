@@ -1,9 +1,7 @@
-import { shownMarkdown } from "../text/markdown/shown.js";
 import type { Scope, StoredPassage } from "../store/scope.js";
-import type { Block } from "../text/markdown/blocks.js";
 import { Lines } from "../text/lines.js";
-import { Page } from "../text/page.js";
-import { outdented, plainText } from "../text/markdown/plain-text.js";
+import { type Block, blocksOf } from "../text/markdown/blocks.js";
+import { outdented } from "../text/markdown/plain-text.js";
 import { type Span, trimSpan } from "../text/sentences.js";
 import { Citations } from "./citations.js";
 import { type Excerpt, labelOf } from "./excerpts.js";
@@ -68,22 +66,23 @@ async function restOf(
     scope.document(document),
     scope.passagesOf(document),
   ]);
-  const page = new Page(stored?.markdown ?? "", stored?.frontMatterLines);
+  const page = new Lines(stored?.markdown ?? "");
+  const outline = blocksOf([...page.all].fill("", 0, stored?.frontMatterLines ?? 0));
   // Counted from 0, as blocks are.
   const [first, last] = new Lines(text).numbers(part).map((line) => lines[0] + line - 2) as [
     number,
     number,
   ];
-  const procedures = page.blocks.filter(
+  const procedures = outline.filter(
     ({ ordered, from, to }) => needsSteps && ordered && from <= last && first < to,
   );
-  const next = isIntroduction ? blockAfter(page.blocks, last) : undefined;
+  const next = isIntroduction ? blockAfter(outline, last) : undefined;
   const blocks = [...procedures, ...(next && next.kind !== "heading" ? [next] : [])];
   return blocks.flatMap((block) => {
     const found = passages.flatMap((one) =>
       partOf(one.id === part.source.id ? part.source : one, block),
     );
-    const { start, end } = page.source.span(block.from, block.to);
+    const { start, end } = page.span(block.from, block.to);
     if (end - start <= MOST_BLOCK_CHARACTERS) return found;
     return block === next
       ? found.slice(0, 1)
@@ -140,7 +139,7 @@ function rendered(part: Part, n: number): string {
   const fence = part.start === 0 && isFence(context) ? `${context}\n` : "";
   const body = closed(fence + outdented(text.slice(part.start, part.end)));
   // A page's own footnote marks would pass for citations.
-  const shown = withoutComponents(shownMarkdown(body))
+  const shown = body
     .trim()
     .replace(/(`+)[\s\S]*?\1|(?<![\w\]])\[(\d+)\](?![(:])/g, (match, _, note) =>
       note ? `(${note})` : match,
@@ -150,14 +149,6 @@ function rendered(part: Part, n: number): string {
   const top = header ? `${header}\n|${" --- |".repeat(columns)}\n` : "";
   const endsInBlock = Boolean(header) || /(```|~~~|\|)\s*$/.test(shown);
   return `${top}${shown}${endsInBlock ? "\n\n" : " "}[${n}]`;
-}
-
-/** MDX's `<TabItem label="macOS">` is shown as its label. Text with fenced code is left as it is. */
-function withoutComponents(markdown: string): string {
-  if (/```|~~~/.test(markdown)) return markdown;
-  const plain = markdown.replace(/^[ \t]*<\/?[A-Z][a-z]\w*(?: [^<>\n]*)?>[ \t]*$/gm, plainText);
-  const flush = plain === markdown ? plain : plain.replace(/^[ \t]+/gm, "");
-  return flush.replace(/\n{3,}/g, "\n\n");
 }
 
 /** A passage can end in the middle of a code block. */

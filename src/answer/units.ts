@@ -1,6 +1,6 @@
 import type { StoredPassage } from "../store/scope.js";
-import { type Block, blocksOf, covering } from "../text/markdown/blocks.js";
 import { Lines } from "../text/lines.js";
+import { type Block, blocksOf, covering } from "../text/markdown/blocks.js";
 import { outdented, plainText } from "../text/markdown/plain-text.js";
 import { type Span, sentencesOf, trimSpan } from "../text/sentences.js";
 
@@ -78,10 +78,7 @@ export function unitsOf({ passage, isFrontMatter }: StoredPassage): Unit[] {
   const codeLines = isFence(context) ? closing + 1 || shown.length : 0;
   const code = spanOf({ from: 0, to: codeLines });
   shown.fill("", 0, codeLines);
-  const units = [
-    ...(codeLines > 0 ? [unit(code, "code", code)] : []),
-    ...cut(blocksOf(shown.join("\n"), shown)),
-  ];
+  const units = [...(codeLines > 0 ? [unit(code, "code", code)] : []), ...cut(blocksOf(shown))];
   return units.filter(({ plain }) => /[\p{L}\p{N}]/u.test(plain));
 }
 

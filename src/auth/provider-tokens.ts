@@ -7,14 +7,6 @@ import { SignInError } from "./claims.js";
 interface Discovery {
   issuer: string;
   jwks_uri: string;
-  authorization_endpoint: string;
-  token_endpoint: string;
-}
-
-interface TokenReply {
-  access_token?: string;
-  error?: string;
-  error_description?: string;
 }
 
 const TIMEOUT_MS = 5000;
@@ -64,18 +56,6 @@ export class OidcProvider {
       }
       throw new KbError(`Cannot fetch the OIDC provider's keys: ${messageOf(error)}`);
     }
-  }
-
-  /** Redeems the web page's code, so that the page itself talks to this server only. */
-  async redeem(fields: Record<string, string>): Promise<TokenReply> {
-    const response = await proxiedFetch((await this.discover()).token_endpoint, {
-      method: "POST",
-      headers: { "content-type": "application/x-www-form-urlencoded" },
-      body: new URLSearchParams({ grant_type: "authorization_code", ...fields }).toString(),
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-      redirect: "manual",
-    });
-    return (await response.json()) as TokenReply;
   }
 
   async #fetchDiscovery(): Promise<Discovery> {

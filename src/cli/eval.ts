@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { messageOf, UsageError } from "../core/errors.js";
 import { type Evaluation, type Outcome, parseQuestions } from "../reports/evaluate.js";
 import { evaluateAs } from "../service/evaluation.js";
+import { decodeText } from "../text/decode.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";
@@ -17,7 +18,7 @@ export async function run(options: ReadingOptions, file: string): Promise<void> 
   const bytes = await readFile(file).catch((error) => {
     throw new UsageError(`Cannot read the questions: ${messageOf(error)}`);
   });
-  const questions = parseQuestions(file, new TextDecoder().decode(bytes));
+  const questions = parseQuestions(file, decodeText(bytes));
   // Test questions are not gaps in the wiki.
   const evaluation = await withSearcher({ ...options, readOnly: true }, (searcher, reader) =>
     evaluateAs(searcher, reader, questions),

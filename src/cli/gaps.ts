@@ -1,7 +1,7 @@
 import { OWNER } from "../access/gate.js";
 import type { DuplicateGroup } from "../reports/gaps/duplicates.js";
-import type { Gaps, WrongAnswer } from "../reports/gaps/report.js";
 import type { ReportedPage } from "../reports/gaps/page.js";
+import type { Gaps, WrongAnswer } from "../reports/gaps/report.js";
 import type { Gap } from "../reports/gaps/unanswered.js";
 import { counted, paragraphs, renderNotes } from "../service/render.js";
 import { withSearcher } from "./open.js";

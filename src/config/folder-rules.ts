@@ -1,7 +1,7 @@
 import type { Principal } from "../core/access.js";
 import type { FolderRule } from "../core/connector.js";
-import { foldPath, Globs } from "../text/globs.js";
 import { fingerprint } from "../core/hash.js";
+import { foldPath, Globs } from "../text/globs.js";
 import type { Source } from "./types.js";
 
 /** Files that lie within a source's folder, and that another source indexes in its place. */

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { UsageError } from "../core/errors.js";
-import { foldPath } from "../text/globs.js";
 import { realFolder } from "../system/paths.js";
+import { foldPath } from "../text/globs.js";
 import { PLACEHOLDER, YamlFile } from "./yaml-file.js";
 
 const NAME = "kb.yaml";

@@ -53,10 +53,12 @@ const keys = z.strictObject({
     .describe("Accept MCP clients whose id is a web address. Turn it off without internet access."),
   audience: text
     .optional()
-    .describe("Without clientSecret: the audience that the provider's access tokens must name."),
+    .describe(
+      "Also accept the provider's own access tokens, as from a gateway, if they name this audience.",
+    ),
   jwksUrl: webAddress
     .optional()
-    .describe("Without clientSecret: the provider's keys. If left out, they are discovered."),
+    .describe("With audience: the provider's keys. If left out, they are discovered."),
 });
 
 export type OidcSettings = z.output<typeof keys>;
@@ -64,13 +66,18 @@ export type OidcSettings = z.output<typeof keys>;
 /** The first key that does not fit the others, and what to do about it. */
 function conflict(settings: OidcSettings): [key: keyof OidcSettings, advice: string] | undefined {
   const { issuer, clientId, clientSecret, audience, jwksUrl } = settings;
+  if (jwksUrl && !audience) return ["jwksUrl", "has no meaning without audience. Remove it."];
+  if (!clientSecret && clientId) {
+    const advice = "is missing, and people cannot sign in without it. Add it, or remove clientId.";
+    return ["clientSecret", advice];
+  }
   if (!clientSecret) {
     if (audience) return undefined;
     return ["clientSecret", "is missing. Add it, or set audience to accept the provider's tokens."];
   }
   if (!clientId) return ["clientId", "is missing. Add it."];
-  if (audience || jwksUrl) {
-    return [audience ? "audience" : "jwksUrl", "has no meaning beside clientSecret. Remove it."];
+  if (audience === clientId) {
+    return ["audience", "is the client's id, so an ID token would pass. Choose another audience."];
   }
   if (EVERY_ENTRA_TENANT.test(issuer)) {
     return ["issuer", "admits every Microsoft account. Put your tenant's id in the address."];

@@ -1,4 +1,5 @@
 import { messageOf, UnindexableError } from "../core/errors.js";
+import { UNDECODED } from "../text/decode.js";
 import type { ConvertedFile } from "./converted-file.js";
 import type { FileType } from "./file-types.js";
 import type { ConversionTask } from "./messages.js";
@@ -40,6 +41,6 @@ function checked(file: ConvertedFile, type: FileType): ConvertedFile {
     pdf: "Export it again with its fonts embedded.",
   };
   const remedy = remedies[type] ?? "Save it as UTF-8.";
-  const warning = `Some characters could not be decoded, and show as replacement characters. ${remedy}`;
+  const warning = `${UNDECODED} ${remedy}`;
   return { ...file, warning: [file.warning, warning].filter(Boolean).join(" ") };
 }

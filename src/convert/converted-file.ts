@@ -1,5 +1,8 @@
 import type { Anchor } from "../core/document.js";
 
+/** Raise it when the same source would give other Markdown. Pages are read again. */
+export const CONVERSION_VERSION = 4;
+
 export interface ConvertedFile {
   /** Absent if the file names none. */
   title?: string;

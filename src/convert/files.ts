@@ -1,7 +1,7 @@
 import { UnindexableError } from "../core/errors.js";
-import { ConversionQueue } from "./queue.js";
 import type { ConvertedFile } from "./converted-file.js";
 import { FILE_TYPE_NAMES, type FileType, fileTypeOf } from "./file-types.js";
+import { ConversionQueue } from "./queue.js";
 
 export type { ConvertedFile } from "./converted-file.js";
 export { FILE_TYPE_NAMES, FILE_TYPES, type FileType, fileTypeOf } from "./file-types.js";

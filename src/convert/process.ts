@@ -1,10 +1,8 @@
-// The child process of `ConversionQueue`. It ends when its parent does.
+// The child process of `ConversionQueue`.
 import { messageOf, UnindexableError } from "../core/errors.js";
-import { enforceLimits } from "../system/process-limits.js";
+import { serveTasks } from "../system/child-process.js";
 import { convert } from "./convert.js";
 import type { ConversionReply, ConversionTask } from "./messages.js";
-
-const watchdog = enforceLimits(JSON.parse(process.argv[2] ?? ""));
 
 async function outcomeOf(task: ConversionTask): Promise<ConversionReply["outcome"]> {
   try {
@@ -15,9 +13,7 @@ async function outcomeOf(task: ConversionTask): Promise<ConversionReply["outcome
   }
 }
 
-process.on("message", async (task: ConversionTask) => {
-  watchdog.postMessage("next file");
-  const outcome = await outcomeOf(task);
-  const reply: ConversionReply = { outcome, megabytes: process.memoryUsage.rss() / 2 ** 20 };
-  process.send?.(reply);
-});
+serveTasks<ConversionTask, ConversionReply>(async (task) => ({
+  outcome: await outcomeOf(task),
+  megabytes: process.memoryUsage.rss() / 2 ** 20,
+}));

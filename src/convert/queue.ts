@@ -1,9 +1,6 @@
-import { type ChildProcess, fork } from "node:child_process";
-import { createRequire } from "node:module";
-import type { Socket } from "node:net";
 import PQueue from "p-queue";
 import { KbError, UnindexableError } from "../core/errors.js";
-import type { ProcessLimits } from "../system/process-limits.js";
+import { Child, type ChildEndedError, type ProcessLimits } from "../system/child-process.js";
 import type { ConvertedFile } from "./converted-file.js";
 import type { ConversionReply, ConversionTask } from "./messages.js";
 
@@ -18,8 +15,8 @@ const PATIENCE = 10;
 export class ConversionQueue {
   readonly #limits: ProcessLimits;
   readonly #queue = new PQueue({ concurrency: 1 });
-  #child?: ChildProcess;
-  #idleTimer?: NodeJS.Timeout;
+  #child?: Child<ConversionTask, ConversionReply>;
+  #timer?: NodeJS.Timeout;
 
   constructor(limits: ProcessLimits) {
     this.#limits = limits;
@@ -27,10 +24,11 @@ export class ConversionQueue {
 
   convert(task: ConversionTask): Promise<ConvertedFile> {
     return this.#queue.add(async () => {
-      clearTimeout(this.#idleTimer);
-      const { outcome, megabytes } = await this.#send(task);
-      if (megabytes > this.#limits.megabytes / 2) this.#stop();
-      else this.#idleTimer = setTimeout(() => this.#stop(), IDLE_MILLISECONDS).unref();
+      if (!this.#child?.isAlive) this.#child = this.#start();
+      this.#stopAfter(this.#limits.seconds * PATIENCE * 1000);
+      const { outcome, megabytes } = await this.#child.run(task).catch(explain);
+      this.#stopAfter(IDLE_MILLISECONDS);
+      if (megabytes > this.#limits.megabytes / 2) await this.#child.stop();
       if ("converted" in outcome) return outcome.converted;
       if ("refusal" in outcome) throw new UnindexableError(outcome.refusal);
       throw new KbError(
@@ -39,65 +37,27 @@ export class ConversionQueue {
     });
   }
 
-  async #send(task: ConversionTask): Promise<ConversionReply> {
-    const child = this.#child?.connected ? this.#child : this.#start();
-    this.#child = child;
-    // Only this timer keeps the program running: an idle process must not.
-    const deadline = setTimeout(() => this.#stop(), this.#limits.seconds * PATIENCE * 1000);
-    let lastWords = "";
-    try {
-      return await new Promise((resolve, reject) => {
-        child.stderr?.on("data", (text) => {
-          lastWords = `${lastWords}${text}`.slice(-10_000);
-        });
-        child.once("message", resolve);
-        child.once("close", (code, signal) => reject(this.#explain(lastWords, signal ?? code)));
-        child.once("error", (error) => reject(this.#explain("", error.message)));
-        // A process that ends while it is being sent a file is explained when it closes.
-        child.send(task, () => {});
-      });
-    } finally {
-      clearTimeout(deadline);
-      child.stderr?.removeAllListeners("data");
-      for (const event of ["message", "close", "error"]) child.removeAllListeners(event);
-    }
-  }
-
-  #explain(lastWords: string, cause: unknown): KbError {
-    const { megabytes, seconds } = this.#limits;
-    const remedy = "Split it up, or export it again.";
-    if (lastWords.includes("out of memory")) {
-      return new UnindexableError(
-        `Reading it takes more than ${megabytes} MB of memory. ${remedy}`,
-      );
-    }
-    if (lastWords.includes("out of time")) {
-      return new UnindexableError(`Reading it takes more than ${seconds} seconds. ${remedy}`);
-    }
-    // The file may not be to blame, so it keeps its place in the index.
-    const reason = /^\w*Error.*/m.exec(lastWords)?.[0] ?? cause;
-    return new KbError(`The process that converts files ended (${reason}). Sync again.`);
-  }
-
-  #start(): ChildProcess {
-    const path = createRequire(import.meta.url).resolve("#conversion-process");
+  #start(): Child<ConversionTask, ConversionReply> {
     // Below the limit, so that garbage is collected before it counts against a file.
     const heap = Math.round(this.#limits.megabytes * 0.625);
-    const child = fork(path, [JSON.stringify(this.#limits)], {
-      serialization: "advanced",
-      stdio: ["ignore", "ignore", "pipe", "ipc"],
+    return new Child("#conversion-process", {
+      limits: this.#limits,
       execArgv: [`--max-old-space-size=${heap}`, "--max-semi-space-size=8"],
       // A parser of other people's files needs none of the sources' credentials.
       env: { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH },
     });
-    child.unref();
-    child.channel?.unref();
-    (child.stderr as Socket | null)?.unref();
-    return child;
   }
 
-  #stop(): void {
-    this.#child?.kill("SIGKILL");
-    this.#child = undefined;
+  #stopAfter(milliseconds: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#child?.stop(), milliseconds).unref();
   }
+}
+
+function explain(error: ChildEndedError): never {
+  if (error.isOverLimit) {
+    throw new UnindexableError(`Reading ${error.message}. Split it up, or export it again.`);
+  }
+  // The file may not be to blame, so it keeps its place in the index.
+  throw new KbError(`The process that converts files was stopped: ${error.message}. Sync again.`);
 }

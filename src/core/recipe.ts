@@ -33,4 +33,6 @@ export interface Recipe {
   /** Fingerprint of the choice and of the versions of the chunker and analyser. */
   id: string;
   embedding: EmbeddingProfile;
+  /** Of its rows. An index outlives its store's format until the next is built. Absent before 3. */
+  format?: number;
 }

@@ -2,7 +2,6 @@ import { type Context, Hono } from "hono";
 import { z } from "zod";
 import type { Config } from "../config/config.js";
 import type { Reader } from "../core/access.js";
-import { type ParserState, parseBlocks } from "../text/markdown/parser.js";
 import { NotFoundError } from "../core/errors.js";
 import { parseRequest } from "../core/requests.js";
 import { onBehalfOf } from "../mcp/caller.js";
@@ -13,6 +12,7 @@ import { dismissRequest, feedbackRequest, pageRequest } from "../service/request
 import type { SourcesResult } from "../service/results.js";
 import type { SearchResult } from "../service/search/results.js";
 import type { CallOptions, Searcher } from "../service/searcher.js";
+import { type ParserState, parsedPage } from "../text/markdown/parser.js";
 import { baseUrl } from "./auth.js";
 import { type Env, refuse } from "./context.js";
 import { jsonBody } from "./limits.js";
@@ -156,9 +156,7 @@ async function linksOf(
   for (const document of new Set(documents)) {
     try {
       const { text, links } = await searcher.wholeDocument(reader, document);
-      const state: ParserState = {};
-      parseBlocks(text, state);
-      found.set(document, { links, references: state.references });
+      found.set(document, { links, references: parsedPage(text).state.references });
     } catch (error) {
       if (!(error instanceof NotFoundError)) throw error;
     }

@@ -2,10 +2,12 @@ import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { except } from "hono/combine";
 import { requestId } from "hono/request-id";
 import type { Logger } from "pino";
+import { providerFactory } from "../auth/providers.js";
 import { type Config, readerNamed } from "../config/config.js";
 import { BusyError, NotFoundError, UsageError, WebhookError } from "../core/errors.js";
 import { CancelledError } from "../mcp/caller.js";
 import type { Searcher } from "../service/searcher.js";
+import { reusing } from "../system/reuse.js";
 import { apiRoutes } from "./api.js";
 import { auditLog } from "./audit.js";
 import { authenticate } from "./auth.js";
@@ -17,8 +19,6 @@ import { mcpHandler } from "./mcp.js";
 import { Metrics } from "./metrics.js";
 import { allowIps, checkHostAndOrigin } from "./network.js";
 import { pageRoutes, securityHeaders } from "./page.js";
-import { providerFactory } from "../auth/providers.js";
-import { reusing } from "../system/reuse.js";
 import { signInRoutes } from "./sign-in/discovery-routes.js";
 import { webhookHandler } from "./webhooks.js";
 import { Workload } from "./workload.js";
@@ -74,7 +74,10 @@ export function appFactory(
     app.post("/webhooks/:source", limitBody(MAX_WEBHOOK_BYTES), onWebhook);
 
     app.use(checkHostAndOrigin(http, options.host));
-    if (providers.sso) app.route("/", providers.sso.routes(http));
+    if (providers.sso) {
+      const { ssoRoutes } = await import("./sign-in/sso-routes.js");
+      app.route("/", ssoRoutes(providers.sso, http));
+    }
     app.use(limitBody(MAX_BODY_BYTES));
     app.route("/", pageRoutes());
     app.route("/", signInRoutes(config, providers));

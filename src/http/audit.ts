@@ -1,8 +1,8 @@
 import { destination, type Logger, pino, stdTimeFunctions } from "pino";
 import { messageOf, UsageError } from "../core/errors.js";
-import { maskSecrets } from "../text/secrets/mask.js";
 import type { Use } from "../mcp/caller.js";
 import { MAX_QUERY_CHARACTERS } from "../service/search/requests.js";
+import { maskSecrets } from "../text/secrets/mask.js";
 
 const FORMAT = {
   base: undefined,

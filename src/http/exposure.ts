@@ -1,8 +1,8 @@
+import { hasAuthentication } from "../auth/identify.js";
+import { ssoSettings } from "../auth/sso/settings.js";
 import type { Config } from "../config/config.js";
 import { UsageError } from "../core/errors.js";
-import { hasAuthentication } from "./auth.js";
-import { isLoopback } from "./network.js";
-import { ssoSettings } from "../auth/sso/settings.js";
+import { isLoopback } from "../system/addresses.js";
 
 /** Refuses settings under which pages could reach people whom nobody chose. */
 export function checkExposure(config: Config, host: string): void {

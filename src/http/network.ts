@@ -1,4 +1,4 @@
-import { BlockList, isIPv6 } from "node:net";
+import { isIPv6 } from "node:net";
 import { hostname, networkInterfaces } from "node:os";
 import {
   hostHeaderValidationResponse,
@@ -7,22 +7,8 @@ import {
 } from "@modelcontextprotocol/server";
 import type { Context, MiddlewareHandler } from "hono";
 import type { Config } from "../config/config.js";
+import { isLoopback, ranges } from "../system/addresses.js";
 import { type Env, refuse } from "./context.js";
-
-function ranges(entries: string[]): (address: string) => boolean {
-  const list = new BlockList();
-  const family = (address: string): "ipv4" | "ipv6" => (isIPv6(address) ? "ipv6" : "ipv4");
-  for (const entry of entries) {
-    const [address = "", bits] = entry.split("/");
-    if (bits) list.addSubnet(address, Number(bits), family(address));
-    else list.addAddress(address, family(address));
-  }
-  return (address) => list.check(address, family(address));
-}
-
-export function isLoopback(host: string): boolean {
-  return ["localhost", "[::1]"].includes(host) || ranges(["127.0.0.0/8", "::1"])(host);
-}
 
 export function inUrl(host: string): string {
   return isIPv6(host) ? `[${host}]` : host;

@@ -2,10 +2,10 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { serve } from "@hono/node-server";
+import { hasAuthentication } from "../auth/identify.js";
 import type { Config } from "../config/config.js";
 import { codeOf, KbError, messageOf, UsageError } from "../core/errors.js";
 import { type AppOptions, appFactory } from "./app.js";
-import { hasAuthentication } from "./auth.js";
 import { checkExposure } from "./exposure.js";
 import { inUrl } from "./network.js";
 

@@ -1,6 +1,8 @@
 // A child process that runs models, so that they never block the parent's event loop.
+
 import { existsSync } from "node:fs";
 import { KbError, messageOf } from "../core/errors.js";
+import { serveTasks } from "../system/child-process.js";
 import { weightsHash } from "./cache/folder.js";
 import { onnxFile } from "./converter/convert.js";
 import type { Model } from "./hub.js";
@@ -55,16 +57,9 @@ async function perform(task: InferenceTask): Promise<InferenceReply> {
   return { results };
 }
 
-process.on("message", async (task: InferenceTask) => {
-  const reply = await perform(task).catch(
-    (error): InferenceReply => ({
-      fault: error instanceof UnsupportedError ? "unsupported" : "failed",
-      error: messageOf(error),
-    }),
-  );
-  process.send?.(reply, (error: Error | null) => error && process.exit());
-});
-process.on("disconnect", () => process.exit());
-// Ctrl-C reaches the whole process group. The parent decides when this process ends.
-process.on("SIGINT", () => {});
-process.on("SIGTERM", () => {});
+serveTasks<InferenceTask, InferenceReply>((task) =>
+  perform(task).catch((error) => ({
+    fault: error instanceof UnsupportedError ? "unsupported" : "failed",
+    error: messageOf(error),
+  })),
+);

@@ -1,6 +1,6 @@
 import { Tokenizer } from "@huggingface/tokenizers";
-import { memoizeByWord } from "../text/memoize.js";
 import { type ScriptSupport, scriptsOf } from "../core/scripts.js";
+import { memoizeByWord } from "../text/memoize.js";
 import { readModelFile } from "./model-files.js";
 
 export interface Encoding {

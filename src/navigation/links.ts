@@ -15,13 +15,13 @@ export interface Link extends PageName {
 /** The targets of each page's links as they are written, by the page's name. */
 export type LinkTargets = ReadonlyMap<string, string[]>;
 
-/** The other pages that these links lead to. A forbidden page is left out, as a missing one is. */
+/** The pages that these links lead to. A forbidden page is left out, as a missing one is. */
 export function linksOf(catalogue: Catalogue, page: Page, targets: string[] = []): Link[] {
   const names = Names.of(catalogue);
   const links = new Map<string, Link>();
   for (const target of new Set(targets)) {
-    const [found] = names.follow(target, page).pages;
-    if (!found || found.document === page.document) continue;
+    const [found] = target.startsWith("#") ? [] : names.follow(target, page).pages;
+    if (!found) continue;
     const { document, title } = found;
     const link = links.get(document) ?? { document, title, targets: [] };
     link.targets.push(target);
@@ -38,5 +38,7 @@ const backlinks = perCatalogue((catalogue, targets: LinkTargets) =>
 
 export function linksTo(catalogue: Catalogue, page: Page, targets: LinkTargets): PageName[] {
   const pages = backlinks(catalogue, targets).get(page.document) ?? [];
-  return pages.map(({ document, title }) => ({ document, title }));
+  return pages
+    .filter((other) => other.document !== page.document)
+    .map(({ document, title }) => ({ document, title }));
 }

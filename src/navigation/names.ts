@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { documentName } from "../core/document.js";
 import type { CatalogueEntry as Page } from "../store/catalogue.js";
+import { isWikilink } from "../text/markdown/wikilinks.js";
 import {
   decoded,
   folded,
@@ -13,7 +14,7 @@ import {
   repositoryPath,
 } from "./addresses.js";
 import { type Catalogue, indexBy, perCatalogue } from "./catalogue.js";
-import { isWikilink, referencesIn, urlOf } from "./reference.js";
+import { referencesIn, urlOf } from "./reference.js";
 
 /** The pages that a text may name, and the anchor that it ends with. */
 export interface Match {
@@ -62,7 +63,10 @@ export class Names {
   find(text: string): Match {
     const exact = this.get(text);
     const pages = exact ? [exact] : this.#byFragment.get(text.trim());
-    return pages ? { pages } : firstMatch(text, (name) => this.#named(name));
+    if (pages) return { pages };
+    return firstMatch(text, (name) =>
+      isWikilink(text) ? this.#current(name, this.#named(name)) : this.#named(name),
+    );
   }
 
   /** Where a link leads from the page that it is written on. */
@@ -199,7 +203,15 @@ export class Names {
     const [byId = [], byTitle = [], ...others] = this.#called(name);
     const beside = this.#byPath.get(pathKey(posix.join(posix.dirname(from.id), name))) ?? [];
     const groups = [beside, byId, this.#endingWith(name), byTitle, ...others];
-    return firstFound(groups, within(from.source));
+    return this.#current(name, firstFound(groups, within(from.source)));
+  }
+
+  /** A wikilink means the current page of a title, unless it spells out the path of another. */
+  #current(name: string, pages: Page[]): Page[] {
+    if (/\/|\.md$/.test(name)) return pages;
+    const titled = (this.#byTitle.get(folded(name)) ?? []).filter(within(pages[0]?.source ?? ""));
+    const current = firstFound([pages, titled], ({ outdated }) => !outdated);
+    return current.length > 0 ? current : pages;
   }
 }
 

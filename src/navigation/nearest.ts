@@ -1,4 +1,4 @@
-import { distance } from "fastest-levenshtein";
+import { slipsBetween } from "../text/slips.js";
 import { folded } from "./addresses.js";
 
 const MOST_SUGGESTIONS = 3;
@@ -37,10 +37,4 @@ function difference(wanted: string, name: string): number {
   const isContained = short.length >= 4 && ` ${long}`.includes(` ${short}`);
   const hasWords = wanted.length >= 4 && wanted.split(" ").every((word) => name.includes(word));
   return isContained || hasWords ? Math.min(slips, CONTAINED + surplus / 20) : slips;
-}
-
-/** Two swapped letters are one slip, which matters in a short word. */
-function slipsBetween(a: string, b: string): number {
-  const edits = distance(a, b);
-  return edits === 2 && [...a].sort().join("") === [...b].sort().join("") ? 1 : edits;
 }

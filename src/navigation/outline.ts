@@ -1,6 +1,6 @@
 import GithubSlugger from "github-slugger";
-import { headingsOf } from "../text/markdown/headings.js";
 import type { StoredDocument } from "../store/rows.js";
+import { headingsOf } from "../text/markdown/headings.js";
 import { decoded, folded } from "./addresses.js";
 
 export interface OutlineEntry {
@@ -112,13 +112,12 @@ function nestedHeadings(outline: OutlineEntry[], name: string): OutlineEntry[] {
   });
 }
 
-/** The line with an HTML `id` or `name`, or with an Obsidian block id. */
+/** The line with an HTML `id` or `name`. */
 function markedLine(lines: string[], anchor: string): number | undefined {
-  const attributes = ["id", "name"].flatMap((key) => [`${key}="${anchor}"`, `${key}='${anchor}'`]);
-  const index = lines.findIndex((line) =>
-    anchor.startsWith("^")
-      ? line.trimEnd().endsWith(anchor)
-      : attributes.some((attribute) => line.includes(` ${attribute}`)),
-  );
+  const attributes = ["id", "name"].flatMap((key) => [
+    ` ${key}="${anchor}"`,
+    ` ${key}='${anchor}'`,
+  ]);
+  const index = lines.findIndex((line) => attributes.some((one) => line.includes(one)));
   return index < 0 ? undefined : index + 1;
 }

@@ -35,7 +35,12 @@ export async function readDocument(
   scope: Scope | undefined,
   request: PageRequest & Range & { section?: string },
 ): Promise<ReadResult> {
-  const { stored, facts: whole, anchor } = await open(scope, request);
+  const { stored, facts: every, anchor } = await open(scope, request);
+  // Only a view that draws the page's links needs those that lead back to it.
+  const whole = {
+    ...every,
+    links: every.links.filter(({ document }) => document !== stored.document),
+  };
   const { section, notes } = chooseSection(stored, whole.outline, request.section, anchor);
   const all = stored.markdown.replace(/\n$/, "").split("\n");
   const [start = 1, last = all.length] = section?.lines ?? [];

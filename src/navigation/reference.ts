@@ -1,3 +1,4 @@
+import { isWikilink, partsOf } from "../text/markdown/wikilinks.js";
 import { decoded } from "./addresses.js";
 
 /** A name of a page, and of a place in it. */
@@ -9,7 +10,6 @@ export interface Reference {
 const WRAPPERS = [
   /^<(.*)>$/s,
   /^["'`“](.*)["'`”]$/s,
-  /^!?\[\[([^|]*?)\\?(?:\|.*)?\]\]$/s,
   /^\[[^\]]*\]\((.*)\)$/s,
   /^(\S+) "[^"]*"$/,
   // Site generators' tags: {% link a.md %}, {{< ref "a" >}} and {{ site.baseurl }}/a.
@@ -18,13 +18,10 @@ const WRAPPERS = [
   /^\{\{[^}]*\}\}(.+)$/s,
 ];
 
-export function isWikilink(target: string): boolean {
-  return /^!?\[\[/.test(target);
-}
-
 /** A link's target without the brackets, quotes or template tag around it. */
 export function unwrapped(text: string): string {
   let name = text.trim();
+  if (isWikilink(name)) name = partsOf(name)[0] ?? "";
   for (const wrapper of WRAPPERS) {
     const match = wrapper.exec(name);
     if (match) name = match.slice(1).join("").trim();

@@ -1,4 +1,4 @@
-import { slug } from "github-slugger";
+import { findSection, outlineOf } from "../navigation/outline.js";
 import type { Scope, StoredPassage } from "../store/scope.js";
 import { lacksCodes } from "./literals.js";
 import { coverage, type Query, toQuery } from "./query.js";
@@ -63,17 +63,12 @@ export async function passagesAt(scope: Scope, name: string): Promise<StoredPass
   const mark = name.lastIndexOf("#");
   if (whole.length > 0 || mark < 0) return whole.filter(({ isFrontMatter }) => !isFrontMatter);
 
-  const anchor = slug(name.slice(mark + 1));
-  const passages = await scope.passagesOf(name.slice(0, mark));
-  const depthIn = ({ passage: { headings, url } }: StoredPassage): number =>
-    slug(url.split("#")[1] ?? "") === anchor
-      ? headings.length
-      : headings.findLastIndex((heading) => slug(heading) === anchor) + 1;
-  const first = passages.find((one) => depthIn(one) > 0);
-  const section = first?.passage.headings.slice(0, depthIn(first));
-  return passages.filter(({ passage }) =>
-    section?.every((heading, depth) => passage.headings[depth] === heading),
-  );
+  const stored = await scope.document(name.slice(0, mark));
+  const section = stored && findSection(stored, outlineOf(stored), name.slice(mark + 1));
+  if (!section) return [];
+  const [first, last] = section.lines;
+  const passages = await scope.passagesOf(stored.document);
+  return passages.filter(({ passage: { lines } }) => lines[1] >= first && lines[0] <= last);
 }
 
 function wordingsOf(answers: PinnedAnswer[]): { wording: string; document: string }[] {

@@ -1,5 +1,5 @@
-import { distance } from "fastest-levenshtein";
 import type { Scope, StoredPassage } from "../store/scope.js";
+import { slipsBetween } from "../text/slips.js";
 import { isStopWord, termsOf } from "../text/terms.js";
 import { type Expansion, type Query, wordsOf } from "./query.js";
 
@@ -123,12 +123,4 @@ function correction(word: string, vocabulary: string[]): string | undefined {
 
 function isAnagram(one: string, other: string): boolean {
   return one.length === other.length && [...one].sort().join() === [...other].sort().join();
-}
-
-/** Edit distance, with two neighbours swapped counting as one slip. */
-function slipsBetween(typed: string, known: string): number {
-  const edits = distance(typed, known);
-  if (edits !== 2 || typed.length !== known.length) return edits;
-  const at = [...typed].findIndex((letter, index) => letter !== known[index]);
-  return typed[at] === known[at + 1] && typed[at + 1] === known[at] ? 1 : 2;
 }

@@ -11,15 +11,21 @@ import type { Catalogue } from "../navigation/catalogue.js";
 import { listDocuments } from "../navigation/list.js";
 import { overviewOf } from "../navigation/overview.js";
 import { readDocument, type WholeDocument, wholeDocument } from "../navigation/read.js";
+import {
+  dismissGap,
+  findGaps,
+  type GapsContext,
+  requireOperator,
+  versionOf,
+} from "../reports/gaps/gaps.js";
+import { QuestionLog } from "../reports/gaps/log.js";
+import { Recorder } from "../reports/gaps/recorder.js";
 import type { Gaps } from "../reports/gaps/report.js";
 import { indexNotes } from "../reports/notes.js";
 import { listedSources, type Status, statusOf } from "../reports/status.js";
 import { Models } from "../retrieval/models.js";
-import { QuestionLog } from "../reports/gaps/log.js";
 import { Store } from "../store/store.js";
-import { dismissGap, findGaps, type GapsContext, requireOperator, versionOf } from "../reports/gaps/gaps.js";
 import { catalogueOf, hasFilters, narrow } from "./narrow.js";
-import { Recorder } from "../reports/gaps/recorder.js";
 import {
   dismissRequest,
   type FeedbackRequest,
@@ -211,11 +217,13 @@ export class Searcher {
   }
 
   #withQuestions<Result>(work: (context: GapsContext) => Promise<Result>): Promise<Result> {
-    const config = this.#config;
-    const own = { models: this.#models, log: this.#log, questions: this.#questions };
+    // Without the answer writer, which would be sent pages that nobody has asked it to read.
+    const config = { ...this.#config, answer: undefined };
     return this.#store.read(async (view) => {
       const visible = await visibleTo(config, view, OWNER);
-      return work({ config, view, visible, ...own, recorder: this.#recorder });
+      const context = { config, view, visible, models: this.#models, log: this.#log };
+      const own = { questions: this.#questions, recorder: this.#recorder };
+      return work({ ...context, ...own, ask: (question) => ask(context, question) });
     });
   }
 }

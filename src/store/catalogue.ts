@@ -25,7 +25,6 @@ type Summary = Place & { tags: string[]; aliases?: string[] };
 
 export function toCatalogueEntry(row: Row, permits: (rule: Rule) => boolean): CatalogueEntry {
   const { document, source, title, url, updated_at, ancestors } = row;
-  // An index of format 1 has no summaries, and its details hold the tags.
   const summary: Summary = JSON.parse(row.summary ?? row.details);
   return {
     document,

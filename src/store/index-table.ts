@@ -111,7 +111,9 @@ export class IndexTable {
   documents(names: string[]): Promise<StoredDocument[]> {
     return this.#inTurn(async (table) => {
       const query = table.query().where(HEADS).where(isIn("document", names));
-      return (await rowsOf<Row>(query.select(DOCUMENT_COLUMNS))).map(toStoredDocument);
+      return (await rowsOf<Row>(query.select(DOCUMENT_COLUMNS))).map((row) =>
+        toStoredDocument(row, this.recipe),
+      );
     });
   }
 

@@ -4,7 +4,9 @@ import type { Anchor, Entry, Metadata } from "../core/document.js";
 import { KbError } from "../core/errors.js";
 import { fingerprint } from "../core/hash.js";
 import type { Rule } from "../core/passage.js";
+import type { Recipe } from "../core/recipe.js";
 import { arrow } from "./arrow.js";
+import { migratedDocument } from "./migrations/index.js";
 import { placeOf } from "./place.js";
 import { foldTag } from "./predicate.js";
 
@@ -201,8 +203,8 @@ export const DOCUMENT_COLUMNS = [
   "updated_at",
 ];
 
-export function toStoredDocument(row: Row): StoredDocument {
-  return {
+export function toStoredDocument(row: Row, recipe: Recipe): StoredDocument {
+  const stored = {
     document: row.document,
     entry: JSON.parse(row.entry as string),
     title: row.title,
@@ -211,6 +213,7 @@ export function toStoredDocument(row: Row): StoredDocument {
     updatedAt: new Date(row.updated_at).toISOString(),
     ...JSON.parse(row.details),
   };
+  return migratedDocument(stored, recipe);
 }
 
 /** The given columns of the rows, in Arrow form. */

@@ -1,6 +1,8 @@
 import type { Passage, Rule } from "../core/passage.js";
+import type { Recipe } from "../core/recipe.js";
 import { CATALOGUE_COLUMNS, type CatalogueEntry, toCatalogueEntry } from "./catalogue.js";
 import { lance, type Query, rowsOf, type Table, type TakeQuery } from "./lance.js";
+import type { Columns } from "./migrations/from-format-1.js";
 import { placeOf, shownPath } from "./place.js";
 import { allOf, is, isIn, isNotIn } from "./predicate.js";
 import { DOCUMENT_COLUMNS, type Row, type StoredDocument, toStoredDocument } from "./rows.js";
@@ -21,13 +23,13 @@ export interface Summary {
   pending: number;
   /** Whether the keyword index holds any row yet. */
   hasKeywordIndex: boolean;
-  /** False for an index of format 1, which has no summaries and no links. */
-  hasSummaries: boolean;
+  columns: Columns;
 }
 
 /** What all the scopes of one reader in one snapshot share. */
 export interface Grant {
   table: Table;
+  recipe: Recipe;
   summary: Summary;
   groups: RuleGroup[];
   permits(rule: Rule): boolean;
@@ -151,7 +153,7 @@ export class Scope {
   async documents(names: string[]): Promise<StoredDocument[]> {
     const query = this.#query(is("kind", "document"), isIn("document", names));
     return (await this.#read(query, DOCUMENT_COLUMNS))
-      .map(toStoredDocument)
+      .map((row) => toStoredDocument(row, this.#grant.recipe))
       .map((stored) => ({ ...stored, path: shownPath(placeOf(stored), this.#grant.permits) }));
   }
 
@@ -165,7 +167,7 @@ export class Scope {
   /** Every document, by name. The same array for as long as the index stays the same. */
   catalogue(): Promise<CatalogueEntry[]> {
     return this.#grant.cached(`catalogue ${this.#filter}`, async () => {
-      const columns = [...CATALOGUE_COLUMNS, this.#summary.hasSummaries ? "summary" : "details"];
+      const columns = [...CATALOGUE_COLUMNS, this.#summary.columns.summary];
       const rows = await this.#read(this.#query(is("kind", "document")), columns);
       const entries = rows.map((row) => toCatalogueEntry(row, this.#grant.permits));
       return entries.sort((a, b) => (a.document < b.document ? -1 : 1));
@@ -175,7 +177,7 @@ export class Scope {
   /** The targets of each document's links, as they are written. */
   links(): Promise<Map<string, string[]>> {
     return this.#grant.cached(`links ${this.#filter}`, async () => {
-      if (!this.#summary.hasSummaries) return new Map();
+      if (!this.#summary.columns.hasLinks) return new Map();
       const rows = await this.#read(this.#query(is("kind", "document")), ["document", "links"]);
       return new Map(rows.map(({ document, links = "[]" }) => [document, JSON.parse(links)]));
     });

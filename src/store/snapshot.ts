@@ -3,6 +3,7 @@ import { fingerprint } from "../core/hash.js";
 import type { Filters, Rule } from "../core/passage.js";
 import type { Recipe } from "../core/recipe.js";
 import { rowsOf, type Table } from "./lance.js";
+import { columnsOf } from "./migrations/from-format-1.js";
 import { allOf, is, isIn, isNotIn, matching } from "./predicate.js";
 import type { Row } from "./rows.js";
 import { type Grant, type RuleGroup, Scope, type Summary } from "./scope.js";
@@ -60,6 +61,7 @@ export class Snapshot {
     );
     const grant: Grant = {
       table: this.#table,
+      recipe: this.recipe,
       summary,
       groups: withheld.length > 0 ? less(passed, withheld) : passed,
       permits,
@@ -122,7 +124,7 @@ export class Snapshot {
     return {
       ...{ groups: [...groups.values()], rows, passages, pending },
       hasKeywordIndex: Boolean(index?.numIndexedRows),
-      hasSummaries: schema.fields.some(({ name }) => name === "summary"),
+      columns: columnsOf(schema.names as string[]),
     };
   }
 }

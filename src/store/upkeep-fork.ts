@@ -1,8 +1,5 @@
-import { fork } from "node:child_process";
-import { once } from "node:events";
-import { createRequire } from "node:module";
 import { KbError } from "../core/errors.js";
-import type { ProcessLimits } from "../system/process-limits.js";
+import { Child, ChildEndedError, type ProcessLimits } from "../system/child-process.js";
 import type { Lock } from "./lock.js";
 import type { StoreLocation } from "./store.js";
 import type { UpkeepPlan } from "./upkeep.js";
@@ -49,38 +46,19 @@ export async function upkeepInProcess(
   lock: Lock | undefined,
   limits = limitsFor(task.plan),
 ): Promise<void> {
-  const script = createRequire(import.meta.url).resolve("#upkeep-process");
-  const child = fork(script, [JSON.stringify(limits)], {
-    stdio: ["ignore", "ignore", "pipe", "ipc"],
+  const child = new Child<UpkeepTask, UpkeepReply>("#upkeep-process", {
+    limits,
     execArgv: ["--max-semi-space-size=1"],
     env: { ...SMALL_BUFFERS, ...process.env },
   });
-  let reply: UpkeepReply | undefined;
-  let lastWords = "";
-  child.once("message", (message: UpkeepReply) => {
-    reply = message;
-  });
-  child.stderr?.on("data", (text) => {
-    lastWords = `${lastWords}${text}`.slice(-10_000);
-  });
-  // Not an argument, where other users could see the credentials. An early end is explained below.
-  child.send(task, () => {});
-
-  const watch = setInterval(
-    () => lock?.confirm().catch(() => child.kill("SIGKILL")),
-    CONFIRM_LOCK_EVERY_MS,
-  );
-  const [code, signal] = await once(child, "close").finally(() => clearInterval(watch));
+  const watch = setInterval(() => lock?.confirm().catch(() => child.stop()), CONFIRM_LOCK_EVERY_MS);
+  const reply = await child.run(task).catch((error: ChildEndedError) => error);
+  clearInterval(watch);
+  await child.stop();
   await lock?.confirm();
-  if (!reply) throw ended(reasonIn(lastWords, limits) ?? `it ended with ${signal ?? code}`);
+  if (reply instanceof ChildEndedError) throw ended(reply.message);
   // With its code, by which a fault of the store is told from others.
   if (reply.failure) throw Object.assign(new Error(), reply.failure);
-}
-
-function reasonIn(lastWords: string, { megabytes, seconds }: ProcessLimits): string | undefined {
-  if (lastWords.includes("out of memory")) return `it took more than ${megabytes} MB of memory`;
-  if (lastWords.includes("out of time")) return `it took more than ${seconds} seconds`;
-  return /^\w*Error.*/m.exec(lastWords)?.[0];
 }
 
 function ended(reason: string): KbError {

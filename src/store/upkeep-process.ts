@@ -1,13 +1,7 @@
-// The child process of `upkeepInProcess`. It does one table's upkeep and ends.
-import { once } from "node:events";
+// The child process of `upkeepInProcess`. It does one table's upkeep.
 import { codeOf, messageOf } from "../core/errors.js";
-import { enforceLimits } from "../system/process-limits.js";
+import { serveTasks } from "../system/child-process.js";
 import type { UpkeepReply, UpkeepTask } from "./upkeep-fork.js";
-
-// Ctrl-C reaches the whole process group. The parent decides when this process ends.
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
-process.on("disconnect", () => process.exit());
-enforceLimits(JSON.parse(process.argv[2] ?? ""));
 
 async function perform({ location, table, plan }: UpkeepTask): Promise<UpkeepReply> {
   // Loaded only now, so that the watchdog starts meanwhile.
@@ -25,5 +19,4 @@ async function perform({ location, table, plan }: UpkeepTask): Promise<UpkeepRep
   }
 }
 
-const [task] = await once(process, "message");
-process.send?.(await perform(task), () => process.exit());
+serveTasks(perform);

@@ -2,9 +2,9 @@ import PQueue from "p-queue";
 import { isWithin } from "../core/access.js";
 import type { Hint } from "../core/connector.js";
 import { bodyOf } from "../core/document.js";
-import { foldersAbove } from "../text/globs.js";
 import type { Diagnostic } from "../core/passage.js";
 import type { IndexedDocument, StoredEntry } from "../store/rows.js";
+import { foldersAbove } from "../text/globs.js";
 import { Holds } from "./holds/holds.js";
 import { isMassDeletion } from "./plan.js";
 import {

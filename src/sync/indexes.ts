@@ -6,9 +6,9 @@ import type { Embedder } from "../models/embedder.js";
 import { withoutQuery } from "../models/endpoint.js";
 import { profileOf, weightsFingerprint } from "../models/profile.js";
 import type { IndexTable, MakeRoom } from "../store/index-table.js";
-import { migratedDocument } from "../store/migrations/index.js";
 import type { WorkQueue } from "../store/queue.js";
 import type { IndexedDocument, StoredDocument } from "../store/rows.js";
+import { FORMAT_VERSION } from "../store/state.js";
 import type { Upkeep } from "../store/upkeep.js";
 import type { Writer } from "../store/writer.js";
 import { CHUNKER_VERSION } from "../text/chunk.js";
@@ -69,7 +69,11 @@ export class Indexes {
     const target =
       next?.recipe.id === id
         ? await writer.openIndex(next)
-        : await writer.createIndex({ id, embedding: await profileOf(choice, apiKey, log) });
+        : await writer.createIndex({
+            id,
+            format: FORMAT_VERSION,
+            embedding: await profileOf(choice, apiKey, log),
+          });
     if (!active) return new Indexes(options, target);
 
     log.info({}, `Re-indexing for ${choice.model}. Searches use the old index until it is done.`);
@@ -136,7 +140,7 @@ export class Indexes {
       this.#options.signal.throwIfAborted();
       const batch = names.slice(start, start + DOCUMENTS_PER_COPY);
       const vectors = isSameModel ? await outgoing.vectorsOf(batch) : undefined;
-      const documents = (await outgoing.documents(batch)).map(migratedDocument);
+      const documents = await outgoing.documents(batch);
       await this.target.replace(documents.map(recut), vectors);
     }
   }

@@ -1,10 +1,12 @@
 import type { Config, Source } from "../config/config.js";
+import { CONVERSION_VERSION } from "../convert/converted-file.js";
 import { canonicalAccess } from "../core/access.js";
 import { type Document, documentName, type Entry, withUnixNewlines } from "../core/document.js";
 import { KbError, UnindexableError } from "../core/errors.js";
-import { CONVERSION_VERSION, MASKING_VERSION } from "../system/version.js";
 import type { StoredDocument, StoredEntry } from "../store/rows.js";
+import { shownMarkdown } from "../text/markdown/shown.js";
 import { isOutdated } from "../text/metadata.js";
+import { MASKING_VERSION } from "../text/secrets/version.js";
 
 const MAX_DOCUMENT_CHARACTERS = 10_000_000;
 /** The bytes of an embedded picture, which nobody reads or searches for. */
@@ -49,7 +51,9 @@ export async function toStoredDocument(
       `The ${source.type} connector must give a title, url, markdown and updatedAt.`,
     );
   }
-  const markdown = withUnixNewlines(fetched.markdown).replace(EMBEDDED_BYTES, "$1…");
+  const written = withUnixNewlines(fetched.markdown).replace(EMBEDDED_BYTES, "$1…");
+  // A comment is hidden in every dialect, and plugins are not asked to know that.
+  const markdown = shownMarkdown(written);
   if (markdown.trim() === "") throw new UnindexableError("The document is empty.");
   if (markdown.length > MAX_DOCUMENT_CHARACTERS) {
     throw new UnindexableError("The document has over 10 million characters. Split it.");
@@ -62,7 +66,8 @@ export async function toStoredDocument(
     markdown: markdown.toWellFormed(),
     anchors,
     tags,
-    updatedAt,
+    // A date in the future would lead every list.
+    updatedAt: Date.parse(updatedAt) > Date.now() ? new Date().toISOString() : updatedAt,
     ...{ path, author, properties, links, frontMatterLines },
     outdated: isOutdated(fetched) || undefined,
   };

@@ -9,9 +9,12 @@ import { queueChange } from "../store/backlog.js";
 import { WorkQueue } from "../store/queue.js";
 import type { SourceState } from "../store/state.js";
 import { Store } from "../store/store.js";
-import { runSyncProcess } from "./fork.js";
+import { Child } from "../system/child-process.js";
+import type { LogLine, SyncTask } from "./sync-process.js";
 
 const POLL_MS = 100;
+/** A sync may be killed at any point, so one that is slow to stop is not waited for. */
+const GRACE_MS = 1500;
 const LONGEST_PAUSE_MS = 300_000;
 
 export interface FreshnessOptions {
@@ -62,6 +65,32 @@ export async function runTriggers(
     await pause(queue, failures, signal);
   }
   await Promise.all(triggers);
+}
+
+/** True if it ended well. */
+async function runSyncProcess(
+  { origin, text }: Config,
+  log: Logger,
+  signal: AbortSignal,
+  background: boolean,
+): Promise<boolean> {
+  if (signal.aborted) return false;
+  const child = new Child<SyncTask, boolean, LogLine>("#sync-process", {
+    // Lets searches on the same machine go first.
+    niceness: background ? 10 : undefined,
+    onNotice: ([level, fields, message]) => log[level](JSON.parse(fields), message),
+  });
+  const stop = (): void => void child.stop(GRACE_MS);
+  signal.addEventListener("abort", stop);
+  try {
+    return await child.run({ origin, text, background });
+  } catch (error) {
+    if (!signal.aborted) log.error({}, `The sync process stopped: ${messageOf(error)}.`);
+    return false;
+  } finally {
+    signal.removeEventListener("abort", stop);
+    await child.stop();
+  }
 }
 
 async function trigger(

@@ -2,7 +2,7 @@
 // limit is not enough: it covers the heap, and not buffers or what a native library allocates.
 import { writeSync } from "node:fs";
 import { parentPort, workerData } from "node:worker_threads";
-import type { ProcessLimits } from "./process-limits.js";
+import type { ProcessLimits } from "./child-process.js";
 
 const limits: ProcessLimits = workerData;
 const parent = process.ppid;

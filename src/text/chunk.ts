@@ -1,11 +1,11 @@
-import { type Block, covering } from "./markdown/blocks.js";
-import type { Lines } from "./lines.js";
-import { Page } from "./page.js";
-import { compact, plainText } from "./markdown/plain-text.js";
+import { Lines } from "./lines.js";
+import { type Block, blocksOf, covering } from "./markdown/blocks.js";
+import { type ParserState, parsedPage } from "./markdown/parser.js";
+import { compact, plainText, render } from "./markdown/plain-text.js";
 import { cutAfter, type Span, sentencesOf, trimSpan } from "./sentences.js";
 
 /** Part of the recipe: raise it when the same Markdown would give other passages or terms. */
-export const CHUNKER_VERSION = 3;
+export const CHUNKER_VERSION = 4;
 
 /** A passage's size, where the model allows it. Larger ones blur their vectors and rerank slowly. */
 const TARGET_TOKENS = 200;
@@ -63,13 +63,15 @@ export function chunk(
   budget: TokenBudget,
   frontMatterLines = 0,
 ): Chunk[] {
-  const page = new Page(markdown, frontMatterLines);
+  const lines = new Lines(markdown);
+  const body = [...lines.all].fill("", 0, frontMatterLines);
+  const { state } = parsedPage(body.join("\n"));
   const cut = (section: Section): Chunk[] =>
-    new SectionCutter(title, section, page, budget).chunks();
-  const frontMatter = fieldsOf(page.source.all.slice(0, frontMatterLines))
+    new SectionCutter(title, section, lines, state, budget).chunks();
+  const frontMatter = fieldsOf(lines.all.slice(0, frontMatterLines))
     .flatMap((block) => cut({ headings: [], opening: [], body: [block] }))
     .map((passage): Chunk => ({ ...passage, isFrontMatter: true }));
-  return [...frontMatter, ...sectionsOf(page.blocks).flatMap(cut)];
+  return [...frontMatter, ...sectionsOf(blocksOf(body)).flatMap(cut)];
 }
 
 /** Each run of lines by itself, since the blank lines between them stand for fields that are left out. */
@@ -106,7 +108,7 @@ function sectionsOf(blocks: Block[]): Section[] {
 
 class SectionCutter {
   readonly #section: Section;
-  readonly #page: Page;
+  readonly #state: ParserState;
   readonly #lines: Lines;
   readonly #budget: TokenBudget;
   readonly #path: string;
@@ -116,10 +118,16 @@ class SectionCutter {
   readonly #room: number;
   readonly #target: number;
 
-  constructor(title: string, section: Section, page: Page, budget: TokenBudget) {
+  constructor(
+    title: string,
+    section: Section,
+    lines: Lines,
+    state: ParserState,
+    budget: TokenBudget,
+  ) {
     this.#section = section;
-    this.#page = page;
-    this.#lines = page.source;
+    this.#lines = lines;
+    this.#state = state;
     this.#budget = budget;
     const path = [...new Set([title, ...section.headings])].join(" > ");
     this.#path = this.#shortened(path);
@@ -134,9 +142,7 @@ class SectionCutter {
       const span = this.#lines.span(block.from, block.to);
       const inPath = !this.#pathCut && span.end - span.start < MAX_CHARACTERS / 4;
       const pieces = inPath
-        ? this.#page
-            .withoutComments(span)
-            .map((part) => ({ ...part, tokens: 0, text: "", links: [] }))
+        ? [{ ...span, tokens: 0, text: "", links: [] }]
         : this.#cutText(span, this.#target);
       return pieces.map((piece) => ({ ...piece, leads: true }));
     });
@@ -154,10 +160,10 @@ class SectionCutter {
 
   /** Undefined if it has to be cut, whatever its tokens. */
   #measure(span: Span, isCode: boolean): Piece | undefined {
-    if (span.end - span.start > MAX_CHARACTERS || this.#page.hasComment(span)) return undefined;
+    if (span.end - span.start > MAX_CHARACTERS) return undefined;
     const { text, links } = isCode
       ? { text: compact(this.#lines.slice(span).replace(FENCE, "")), links: [] }
-      : this.#page.render(span);
+      : render(this.#lines.slice(span), this.#state);
     return { start: span.start, end: span.end, text, links, tokens: this.#budget.count(text) };
   }
 
@@ -181,13 +187,13 @@ class SectionCutter {
     }
     const whole = this.#measure(span, false);
     if (whole && whole.tokens <= this.#target) return [whole];
-    if (block.children.length > 0) return this.#cutBlocks(covering(block, this.#page.shownLines));
+    if (block.children.length > 0) return this.#cutBlocks(covering(block, this.#lines.all));
     return this.#cutText(span, this.#target, block.kind === "paragraph" ? 0 : 1);
   }
 
   /** Always by rows, so that a table can start beside its introduction. */
   #cutTable({ from, to }: Block): Piece[] {
-    const text = (this.#page.shownLines[from] ?? "").trim().slice(0, MAX_CHARACTERS / 4);
+    const text = (this.#lines.all[from] ?? "").trim().slice(0, MAX_CHARACTERS / 4);
     const header = { text, tokens: this.#budget.count(this.#shortened(plainText(text))) };
     const head = this.#cutText(this.#lines.span(from, from + 2), this.#target, 1);
     const pieces: Piece[] = head.map((piece) => ({ ...piece, leads: true }));
@@ -204,10 +210,6 @@ class SectionCutter {
   #cutText(span: Span, limit: number, stage = 0, isCode = false): Piece[] {
     const whole = this.#measure(span, isCode);
     if (whole && (whole.tokens <= limit || span.end - span.start <= 2)) return [whole];
-    if (this.#page.hasComment(span)) {
-      const parts = this.#page.withoutComments(span);
-      return parts.flatMap((part) => this.#cutText(part, limit, stage, isCode));
-    }
     const { text } = this.#lines;
     const stages = [
       () => sentencesOf(text, span),
@@ -247,9 +249,7 @@ class SectionCutter {
   }
 
   #fits(first: Piece, tokens: number, next: Piece): boolean {
-    const span = { start: first.start, end: next.end };
-    const isSmall = tokens + next.tokens <= this.#room && span.end - span.start <= MAX_CHARACTERS;
-    return isSmall && !this.#page.hasComment(span);
+    return tokens + next.tokens <= this.#room && next.end - first.start <= MAX_CHARACTERS;
   }
 
   /** Where the pieces start that introduce `next` and can move along with it. */
@@ -274,7 +274,7 @@ class SectionCutter {
       .map(({ text }) => text)
       .filter(Boolean)
       .join("\n");
-    // Nothing is shown of link definitions, or of the marks around a comment.
+    // Nothing is shown of link definitions.
     const { headings, opening } = this.#section;
     const isHeading = first.start < this.#lines.span(0, opening.at(-1)?.to ?? 0).end;
     if (!body && !(isHeading && this.#section.body.length === 0)) return [];

@@ -1,12 +1,26 @@
+import iconv from "iconv-lite";
+import { chardet } from "jschardet";
 import { withUnixNewlines } from "../core/document.js";
 import { UnindexableError } from "../core/errors.js";
 
-const BYTE_ORDER_MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
+/** What editors and office programs write. Among all encodings, a short file is often misjudged. */
+const includeEncodings = [
+  ...["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"],
+  ...["cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"],
+];
 
-/** UTF-8, or the UTF-16 that Excel and Notepad call "Unicode". */
+export const UNDECODED =
+  "Some characters could not be decoded, and show as replacement characters.";
+
+/** The library names none for what starts like a picture, as a page on "BMW" does. */
+export function encodingOf(bytes: Uint8Array): string {
+  const { encoding } = chardet.detect(bytes, { includeEncodings, maxBytes: bytes.length + 1 });
+  return encoding?.replace("-SIG", "") ?? "utf-8";
+}
+
+/** A file's text, with LF line ends and no byte order mark. */
 export function decodeText(bytes: Uint8Array): string {
-  const encoding = BYTE_ORDER_MARKS[Buffer.from(bytes.subarray(0, 2)).toString("hex")];
-  const text = new TextDecoder(encoding).decode(bytes);
+  const text = iconv.decode(Buffer.from(bytes), encodingOf(bytes));
   if (text.includes("\0")) {
     throw new UnindexableError("The file has NUL bytes, so it is not text. Save it as UTF-8.");
   }

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
-import { memoizeByWord } from "./memoize.js";
 import { folded, stemmerFor } from "./folding.js";
+import { memoizeByWord } from "./memoize.js";
 
 // Every Latin word is stemmed as English. A page in another language also gets the stems of that
 // language, marked so that they match no English page. A query is too short to tell its language,

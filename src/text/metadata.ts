@@ -1,7 +1,10 @@
 import type { Document, Properties } from "../core/document.js";
+import { isoDate } from "./dates.js";
 
 const OUTDATED =
   /^[\W_\d]*(drafts?|deprecated|archived?|archives|obsolete|outdated|superseded)[\W_]*$/i;
+const YES = /^(true|yes|y|on|1)$/i;
+const NO = /^\W*(false|no|n|off|0|none|never|nothing|not( \w+)?|nil|null|n\/?a|tb[ad]|)\W*$/i;
 const STATUS_KEY = /^(status|state|stage|lifecycle)$/i;
 
 /** A document's other names. Hugo's aliases are old addresses, which name it too. */
@@ -29,8 +32,12 @@ export function isOutdated(document: Document): boolean {
   const marks = Object.entries(properties).flatMap(([key, value]) => {
     const text = [value].flat().join(" ");
     if (STATUS_KEY.test(key)) return text.split(/\s/, 1);
-    if (/^published$/i.test(key)) return /^(false|no)$/i.test(text) ? "draft" : [];
-    return /^(false|no|0|)$/i.test(text) ? [] : key.replace(/[_ -]?by$/i, "");
+    if (/^published$/i.test(key)) return /^(false|no|off)$/i.test(text) ? "draft" : [];
+    if (YES.test(text)) return key;
+    // These may also say when, why or by what. Others, such as Hugo's `archives`, only sort pages.
+    const isToCome = (isoDate(text) ?? "") > new Date().toISOString();
+    const state = /^(deprecated|archived|obsolete|outdated|superseded)([_ -]?by)?$/i.exec(key)?.[1];
+    return state && !NO.test(text) && !isToCome ? state : [];
   });
   return outdated === true || [...tags, ...path, ...marks].some((mark) => OUTDATED.test(mark));
 }

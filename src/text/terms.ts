@@ -1,5 +1,5 @@
-import { memoizeByWord } from "./memoize.js";
 import { spellingsOf, stemOf } from "./folding.js";
+import { memoizeByWord } from "./memoize.js";
 
 const STOP_WORDS = new Set(
   `a about am an and any are as at be been being but by can could did do does for from had has have

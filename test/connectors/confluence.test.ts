@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import confluence from "../../connectors/confluence/index.js";
-import { UnindexableError } from "../../src/core/errors.js";
 import { MAX_FILE_BYTES } from "../../src/convert/files.js";
+import { UnindexableError } from "../../src/core/errors.js";
 import { collect } from "../../src/kit/paginate.js";
 import { type EditionName, FakeConfluence } from "../fakes/confluence.js";
 import { openApiChecker } from "../support/openapi.js";

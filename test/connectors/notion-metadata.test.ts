@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { UnindexableError } from "../../src/core/errors.js";
 import { MAX_FILE_BYTES } from "../../src/convert/files.js";
+import { UnindexableError } from "../../src/core/errors.js";
 import { FakeNotion } from "../fakes/notion.js";
 import { block, mention, property, richText, syncedCopy, text } from "../fakes/notion-content.js";
 import { openNotion } from "./notion-index.js";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { htmlToMarkdown } from "../../src/convert/html/to-markdown.js";
 import { UnindexableError } from "../../src/core/errors.js";
 import { headingsOf, renderedText } from "../../src/text/markdown/headings.js";
-import { htmlToMarkdown } from "../../src/convert/html/to-markdown.js";
 
 const lines = (html: string) => htmlToMarkdown(html).split("\n");
 

@@ -73,6 +73,18 @@ test("an unverified email can be allowed, and group overage is reported", async 
   expect((await status.json()).notes).toEqual([expect.stringContaining("group overage")]);
 });
 
+test("the provider's tokens are accepted beside single sign-on", async () => {
+  const oidc = { issuer: provider.issuer, audience, clientId: "kb", clientSecret: "s" };
+  place.configure({ http: { oidc } });
+  await eventually(async () => (await (await server.get("/api/sign-in")).json()).session).toBe(
+    true,
+  );
+  const status = async (token) => (await server.get("/api/status", token)).status;
+  expect([await status(await provider.token("ada", audience)), await status("a.b.c")]).toEqual([
+    200, 401,
+  ]);
+});
+
 test("a provider that is down is told apart from a bad token", async () => {
   const token = await provider.token("ada", audience);
   provider.close();

@@ -5,9 +5,9 @@ import Provider from "oidc-provider";
 import { atEnd } from "./kb.js";
 import { freePort } from "./loopback.js";
 
-export const AUDIENCE = "https://kb.example.com/mcp";
+const AUDIENCE = "https://kb.example.com/mcp";
 
-/** The claims of each machine client, and of whoever signs in under that name. */
+/** The claims of each machine client. */
 const PEOPLE = {
   ada: { email: "Ada@example.com", groups: ["board"] },
   bob: { email: "bob@example.com", groups: [] },
@@ -16,8 +16,8 @@ const PEOPLE = {
   nameless: { groups: ["board"] },
 };
 
-/** A real OpenID Connect provider on loopback. Its login page is skipped: the visitor is ada. */
-export async function startProvider(redirect = "http://127.0.0.1/") {
+/** A real OpenID Connect provider on loopback. It issues access tokens to machines. */
+export async function startProvider() {
   const port = await freePort();
   const issuer = `http://127.0.0.1:${port}`;
   const { privateKey } = await generateKeyPair("RS256", { extractable: true });
@@ -25,13 +25,10 @@ export async function startProvider(redirect = "http://127.0.0.1/") {
   const provider = new Provider(issuer, {
     jwks: { keys: [{ ...(await exportJWK(privateKey)), kid: "one" }] },
     cookies: { keys: ["test"] },
-    clients: [
-      ...Object.keys(PEOPLE).map((client_id) => ({ client_id, ...machine })),
-      { client_id: "page", token_endpoint_auth_method: "none", redirect_uris: [redirect] },
-    ],
+    clients: [...Object.keys(PEOPLE).map((client_id) => ({ client_id, ...machine }))],
     claims: { openid: ["sub"], email: ["email"] },
     findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub }) }),
-    extraTokenClaims: (_, token) => PEOPLE[token.accountId ?? token.clientId],
+    extraTokenClaims: (_, token) => PEOPLE[token.clientId],
     ttl: {
       AccessToken: 600,
       ClientCredentials: 600,
@@ -49,14 +46,7 @@ export async function startProvider(redirect = "http://127.0.0.1/") {
       },
     },
   });
-  const handle = provider.callback();
-  const server = createServer(async (request, response) => {
-    if (!request.url!.startsWith("/interaction/")) return handle(request, response);
-    const grant = new provider.Grant({ accountId: "ada", clientId: "page" });
-    grant.addOIDCScope("openid email");
-    const result = { login: { accountId: "ada" }, consent: { grantId: await grant.save() } };
-    await provider.interactionFinished(request, response, result);
-  }).listen(port, "127.0.0.1");
+  const server = createServer(provider.callback()).listen(port, "127.0.0.1");
   await once(server, "listening");
   const close = () => {
     server.close();

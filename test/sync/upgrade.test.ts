@@ -32,7 +32,9 @@ async function expectWhole(base, held: string[] = []) {
   expect(await base.search({ query: "vacation entitlement", limit: 1 })).toMatchObject({
     passages: [{ text: expect.stringContaining("27 days") }],
   });
-  expect((await base.read({ document: "docs:leave.md" })).text).toContain("`leave-planner`");
+  const { text } = await base.read({ document: "docs:leave.md" });
+  expect(text).toContain("`leave-planner`");
+  expect(text).not.toContain("not announced");
 }
 
 test.each([

@@ -3,13 +3,13 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { personOf } from "../../src/auth/claims.js";
+import { fetchPublic, isPublicAddress } from "../../src/auth/sso/public-fetch.js";
+import { Records } from "../../src/auth/sso/records.js";
 import { configFromObject } from "../../src/config/config.js";
 import { oidc } from "../../src/config/oidc-schema.js";
 import { SILENT } from "../../src/core/log.js";
-import { personOf } from "../../src/auth/claims.js";
 import { checkExposure } from "../../src/http/exposure.js";
-import { fetchPublic, isPublicAddress } from "../../src/auth/sso/public-fetch.js";
-import { Records } from "../../src/auth/sso/records.js";
 import { tempDir } from "../support/files.js";
 
 const CLIENT = { issuer: "https://login.example.com", clientId: "kb", clientSecret: "s" };
@@ -19,7 +19,8 @@ const DOMAINS = { allowedDomains: ["example.com"] };
 test.each([
   [{ oidc: { issuer: CLIENT.issuer } }, /clientSecret: is missing/],
   [{ oidc: { ...CLIENT, clientId: undefined } }, /clientId: is missing/],
-  [{ oidc: { ...CLIENT, audience: "kb" } }, /audience: has no meaning/],
+  [{ oidc: { ...CLIENT, audience: "kb" } }, /audience: is the client's id/],
+  [{ oidc: { ...CLIENT, clientSecret: undefined, audience: "a" } }, /or remove clientId/],
   [{ oidc: GOOGLE }, /allowedDomains: is needed/],
   [{ oidc: { ...CLIENT, issuer: "https://acme.eu.auth0.com/" } }, /allowedDomains: is needed/],
   [{ oidc: { ...GOOGLE, ...DOMAINS, allowUnverifiedEmail: true } }, /is not safe/],

@@ -1,11 +1,14 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { toQuery } from "../../src/retrieval/query.js";
 import { chunk } from "../../src/text/chunk.js";
 import { languageOf, languageTerms } from "../../src/text/languages.js";
+import { shownMarkdown, shownText } from "../../src/text/markdown/shown.js";
 import { termsOf } from "../../src/text/terms.js";
 
 const budget = { maxTokens: 256, count: (text) => Math.ceil(text.length / 4) };
-const passagesOf = (markdown) => chunk("T", markdown, budget);
+const EVERY_MARK = { generator: true, templates: true, mdx: true, obsidian: true };
+const passagesOf = (markdown) => chunk("T", shownMarkdown(markdown, EVERY_MARK), budget);
 
 test.each([
   "<!-- secret -->",
@@ -33,10 +36,40 @@ test.each([
   ["{{% note %}}Take care.{{% /note %}}", "T\nTake care."],
   ['Ask in {% slack_channel "help" %}.', "T\nAsk in help."],
   ['!!! warning "Hot"\n    Do **not** touch.', "T\nHot\nDo not touch."],
+  ["!!! Do not touch", "!!! Do not touch"],
+  [":::tip\nSit down.\n:::", "T\nTip\nSit down."],
+  [
+    '<Tabs>\n  <Tab\n    label="macOS">\n    Use **brew**.\n  </Tab>\n</Tabs>',
+    "T\nmacOS\nUse brew.",
+  ],
   ["Run zorbctl restore <table-name> now.", "<table-name>"],
   ["It is 50%% or 60 %.", "50%% or 60 %"],
 ])("what readers see of %j is indexed", (markdown, shown) => {
   expect(passagesOf(markdown)[0]!.indexed).toContain(shown);
+});
+
+test("every line keeps its number, and a text file hides nothing", () => {
+  const marks = ["<!--", "-->", "%%", "{% raw %}", "{% endraw %}", "{{< a", ">}}", "{% b", "%}"];
+  const piece = fc.constantFrom(
+    ...marks,
+    "<Tab",
+    "</Tab>",
+    ">",
+    "```",
+    "`",
+    "word",
+    " ",
+    "\n",
+    "\n\n",
+  );
+  const property = fc.property(fc.array(piece, { size: "medium" }), (pieces) => {
+    const lines = [...pieces.join("").split("\n"), "", "End."];
+    const shown = shownMarkdown(lines.join("\n"), EVERY_MARK).split("\n");
+    expect([shown.length, shown.at(-1)]).toEqual([lines.length, "End."]);
+    const text = shownText(lines.join("\n"));
+    expect(shownMarkdown(text)).toBe(text);
+  });
+  fc.assert(property, { seed: 22, numRuns: 1000 });
 });
 
 test("a passage that starts inside code carries its fence", () => {

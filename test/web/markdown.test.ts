@@ -1,14 +1,16 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { bodyOf } from "../../src/core/document.js";
 import { plainText } from "../../src/text/markdown/plain-text.js";
+import { shownMarkdown } from "../../src/text/markdown/shown.js";
 import { findQuote, fingerprint } from "../../web/markdown/fingerprint.js";
 import { CHROMIUM, launchChromium } from "../support/browser.js";
 import { listen } from "../support/loopback.js";
+import { samplePages } from "../support/pages-as-shown.js";
 import { lacks } from "../support/programs.js";
-import { hasShared, shared } from "../support/shared.js";
+import { hasShared } from "../support/shared.js";
 
 /** Of each shared set. KB_PAGES=10000 reads them all. */
 const PAGES = Number(process.env.KB_PAGES ?? 25);
@@ -62,7 +64,7 @@ describe.skipIf(lacks("Chromium", CHROMIUM))("Markdown, as Chromium draws it", (
     ["<table-name>\nis *yours*.", "<table-name> is yours."],
     ["Use List<String> and <label> or <source>.", "Use List<String> and <label> or <source>."],
     ["<br>\nThe *next* line stays.", "The next line stays."],
-    ["Shown <!-- not this --> {% if x %}too{% endif %}.", "Shown too."],
+    ["Add {% load static %} and %%Name%% ^abcd", "Add {% load static %} and %%Name%% ^abcd"],
     ["`<!-- code -->` and `{% if x %}`", "<!-- code --> and {% if x %}"],
     ["| A |\n| - |\n| b | *c* |", "A b c"],
     ["See README.md and [[No such page]].", "See README.md and [[No such page]]."],
@@ -99,9 +101,9 @@ describe.skipIf(lacks("Chromium", CHROMIUM))("Markdown, as Chromium draws it", (
   });
 
   test("a picture is a placeholder that links to it, or else to its page", async () => {
-    await draw(
-      '![Racks](img/racks.png) ![Logo](data:image/png;base64,AAAA) {{< figure src="/a.png" >}}',
-    );
+    const source =
+      '![Racks](img/racks.png) ![Logo](data:image/png;base64,AAAA) {{< figure src="/a.png" >}}';
+    await draw(shownMarkdown(source, { generator: true }));
     expect(await texts(".picture")).toEqual(["Picture: Racks ↗", "Picture: Logo ↗", "Picture ↗"]);
     expect(await hrefs()).toEqual([
       "https://wiki.example/ops/img/racks.png",
@@ -121,29 +123,38 @@ describe.skipIf(lacks("Chromium", CHROMIUM))("Markdown, as Chromium draws it", (
     ]);
   });
 
-  /** The index's own text is the measure: the reader shares only its rule on what is hidden. */
+  /** Apart from the labels of pictures, notes and code, which are the reader's own. */
+  async function addedWords(markdown: string) {
+    const texts = await page.evaluate(() => {
+      const root = document.querySelector(".markdown")!;
+      for (const label of root.querySelectorAll(".picture, .alert-title, button")) label.remove();
+      const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+      const found = [];
+      while (walker.nextNode()) found.push(walker.currentNode.textContent);
+      return found;
+    });
+    const indexed = plainText(markdown).toLowerCase();
+    const words =
+      texts
+        .join(" ")
+        .toLowerCase()
+        .match(/\p{L}+/gu) ?? [];
+    return words.filter((word) => !indexed.includes(word)).map((word) => `+${word}`);
+  }
+
   test.skipIf(!hasShared)(
-    "every visible word of the shared sets' pages is in the reader",
+    "the reader draws the words of the shared sets' pages that the index has, and no others",
     async () => {
       // Laying the pages out would take most of the time.
       await page.evaluate("document.body.hidden = true");
       const lost = [];
       let read = 0;
-      for (const set of readdirSync(shared("evalsets"))) {
-        const folder = shared("evalsets", set, "docs");
-        const names = readdirSync(folder, { recursive: true }).filter((name) => /\.md/.test(name));
-        const some = fc.shuffledSubarray(names.sort(), {
-          minLength: Math.min(PAGES, names.length),
-        });
-        for (const name of fc.sample(some, { seed: 16, numRuns: 1 })[0].slice(0, PAGES)) {
-          const markdown = readFileSync(join(folder, name), "utf8").replace(
-            /^---\n.*?\n---\n/s,
-            "",
-          );
-          const words = missingWords(markdown, await draw(markdown));
-          if (words.length > 0) lost.push(`${set}/${name}: ${words.slice(0, 8).join(" ")}`);
-          read++;
-        }
+      for await (const { name, page: shown } of samplePages(PAGES)) {
+        const markdown = bodyOf(shown);
+        const drawn = await draw(markdown);
+        const words = [...missingWords(markdown, drawn), ...(await addedWords(markdown))];
+        if (words.length > 0) lost.push(`${name}: ${words.slice(0, 8).join(" ")}`);
+        read++;
       }
       expect(lost).toEqual([]);
       expect(read).toBeGreaterThanOrEqual(25);

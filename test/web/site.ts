@@ -3,10 +3,10 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { afterEach, expect } from "vitest";
+import { SHAPES, startIdentityProvider } from "../fakes/identity-provider.js";
 import { HANDBOOK } from "../support/handbook.js";
-import { openSynced, project, serveHttp } from "../support/kb.js";
+import { atEnd, openSynced, project, serveHttp } from "../support/kb.js";
 import { freePort } from "../support/loopback.js";
-import { AUDIENCE, startProvider } from "../support/oidc.js";
 
 export const [BOB, EVE] = ["token-of-bob", "token-of-eve"];
 export const PHONE = { viewport: { width: 360, height: 700 }, hasTouch: true, isMobile: true };
@@ -65,7 +65,11 @@ const PAGES = {
 /** ada, an operator, signs in through the provider. Only eve may read the source `board`. */
 export async function startSite() {
   const port = await freePort();
-  const provider = await startProvider(`http://127.0.0.1:${port}/`);
+  const provider = await startIdentityProvider(
+    SHAPES.okta,
+    `http://127.0.0.1:${port}/auth/callback`,
+  );
+  atEnd(provider.close);
   const folder = (path) => ({ type: "markdown", path, readers: "everyone" });
   const place = project(PAGES, {
     sources: {
@@ -74,7 +78,7 @@ export async function startSite() {
       board: { ...folder("docs/board"), readers: ["user:eve"] },
     },
     users: { "ada@example.com": { operator: true }, bob: { token: BOB }, eve: { token: EVE } },
-    http: { oidc: { issuer: provider.issuer, audience: AUDIENCE, clientId: "page" } },
+    http: { oidc: provider.oidc },
   });
   await openSynced(place);
   return { place, server: await serveHttp(place, "--http", `${port}`) };

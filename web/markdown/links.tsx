@@ -1,6 +1,7 @@
 import { type ComponentChildren, createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { PageLinks } from "../../src/http/api.js";
+import { isWikilink, partsOf } from "../../src/text/markdown/wikilinks.js";
 import { OutsideLink } from "../parts/small.js";
 import { decoded, documentAddress, outsideAddress } from "../state/address.js";
 import { route } from "../state/history.js";
@@ -29,7 +30,7 @@ export function PageLink({ href, children }: { href: string; children: Component
 /** `[[Page#Heading|label]]`. If it names no page, it stays as written. */
 export function Wikilink({ inner, children }: { inner: string; children: ComponentChildren }) {
   const page = useContext(PageContext);
-  const [target = "", label = target] = inner.split("|").map((part) => part.trim());
+  const [target = "", label = target] = partsOf(inner);
   const address = readerAddress(target, page);
   return address ? <a href={address}>{label}</a> : children;
 }
@@ -37,7 +38,7 @@ export function Wikilink({ inner, children }: { inner: string; children: Compone
 function readerAddress(href: string, { document, links = [] }: Page): string | undefined {
   const [target, anchor] = splitAnchor(href);
   const isSame = (written: string): boolean =>
-    splitAnchor(written.replace(/^\[\[([^|]*?)\s*(?:\|.*)?\]\]$/, "$1"))[0] === target;
+    splitAnchor(isWikilink(written) ? (partsOf(written)[0] ?? "") : written)[0] === target;
   const linked = links.find(({ targets }) => targets.some(isSame));
   const name = target === "" ? document : linked?.document;
   if (!name) return undefined;

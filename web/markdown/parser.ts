@@ -1,15 +1,16 @@
-import MarkdownIt, { type StateCore, type StateInline, type Token } from "markdown-it";
+import type { StateCore, Token } from "markdown-it";
 import footnotes from "markdown-it-footnote";
 import { headingText } from "../../src/text/markdown/headings.js";
+import { createParser } from "../../src/text/markdown/parser.js";
 import { alerts } from "./alerts.js";
 import { extraCells } from "./extra-cells.js";
 import { rawHtml } from "./raw-html.js";
 
-const WIKILINK = /(!?)\[\[([^[\]\n]{1,300})\]\](?!\()/y;
 const TASK = /^\[([ xX])\] /;
 
 /** Markdown to HTML that is not yet safe. Blocks carry `data-line` and `data-last`, counted from 1. */
-export const parser = new MarkdownIt({ html: true, linkify: true })
+export const parser = createParser()
+  .set({ linkify: true })
   .use(footnotes)
   .use(alerts)
   .use(extraCells)
@@ -20,7 +21,6 @@ parser.linkify.set({ fuzzyLink: false });
 // A bare address is shown as it is written, so that it can be copied.
 parser.normalizeLinkText = (address) => address;
 parser.core.ruler.after("block", "describe_blocks", describeBlocks);
-parser.inline.ruler.before("link", "wikilink", wikilink);
 // Footnotes stay where they are written. The plugin would drop those that a passage does not refer to.
 parser.disable(["footnote_tail", "footnote_inline"]);
 
@@ -37,6 +37,17 @@ rules.footnote_reference_open = (tokens, index) => {
   return `<div data-footnote id="fn-${label}"><sup>${label}</sup><div>`;
 };
 rules.footnote_reference_close = () => "</div></div>";
+
+// Only the server knows whether `[[Name]]` names a page, so it is kept as written.
+rules.wikilink = (tokens, index) => {
+  const { markup } = tokens[index] as Token;
+  return `<span data-wikilink="${escapeHtml(markup)}">${escapeHtml(markup)}</span>`;
+};
+rules.wikifile = (tokens, index) => {
+  const { info } = tokens[index] as Token;
+  const kind = /\.(png|jpe?g|gif|svg|webp)$/i.test(info) ? "" : ' data-kind="Embedded content"';
+  return `<img${kind} alt="${escapeHtml(info)}">`;
+};
 
 rules.fence = rules.code_block = (tokens, index) => {
   const { type, map, content, info } = tokens[index] as Token;
@@ -72,18 +83,4 @@ function takeHeadingId(heading: Token, inline: Token): void {
   if (!id) return;
   heading.attrSet("id", id);
   inline.content = inline.content.slice(0, inline.content.lastIndexOf("{")).replace(/\s*\\?$/, "");
-}
-
-/** Only the server knows whether `[[Name]]` names a page, so it is kept as written. */
-function wikilink(state: StateInline, silent: boolean): boolean {
-  WIKILINK.lastIndex = state.pos;
-  const [written, isEmbed, inner = ""] = WIKILINK.exec(state.src) ?? [];
-  if (!written || silent) return false;
-  const isPicture = isEmbed && /\.(png|jpe?g|gif|svg|webp)(\||$)/i.test(inner);
-  state.push("html_inline", "", 0).content = isPicture
-    ? `<img alt="${escapeHtml(inner)}">`
-    : `<span data-wikilink="${escapeHtml(inner)}">${escapeHtml(written)}`;
-  if (!isPicture) state.push("html_inline", "", 0).content = "</span>";
-  state.pos += written.length;
-  return true;
 }

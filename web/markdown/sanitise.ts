@@ -1,6 +1,5 @@
 import DOMPurify from "dompurify";
 import type { ParserState } from "../../src/text/markdown/parser.js";
-import { withoutHidden } from "./hidden.js";
 import { parser } from "./parser.js";
 
 /** The sanitiser puts this before a page's own ids, so that they cannot clash with ours. */
@@ -17,7 +16,7 @@ const ATTRIBUTES =
 
 /** The nodes belong to an inert document, in which nothing runs and nothing is fetched. */
 export function toSafeNodes(markdown: string, { references }: ParserState = {}): DocumentFragment {
-  const html = parser.render(withoutHidden(markdown), { references: { ...references } });
+  const html = parser.render(markdown, { references: { ...references } });
   const nodes = DOMPurify.sanitize(html, {
     ALLOWED_TAGS: TAGS.split(" "),
     ALLOWED_ATTR: ATTRIBUTES.split(" "),

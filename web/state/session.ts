@@ -9,10 +9,9 @@ export type State =
   | { is: "signed-out"; error?: Error }
   | { is: "signed-in"; session: Session; error?: Error };
 
-export type Credential = "token" | "provider" | "cookie";
+export type Credential = "token" | "cookie";
 
 const TOKEN = "kb-token";
-const FROM_PROVIDER = "kb-token-from-provider";
 /** Set until the server has ended the cookie's session. Shared by all tabs, as the cookie is. */
 const SIGNING_OUT = "kb-signing-out";
 const REFRESH_SECONDS = 10;
@@ -37,8 +36,8 @@ export function requestSeconds(): number {
 
 /** Undefined on a server that asks nobody to sign in. */
 export function credential(): Credential | undefined {
-  if (!sessionStorage.getItem(TOKEN)) return session().authenticated ? "cookie" : undefined;
-  return sessionStorage.getItem(FROM_PROVIDER) ? "provider" : "token";
+  if (sessionStorage.getItem(TOKEN)) return "token";
+  return session().authenticated ? "cookie" : undefined;
 }
 
 export async function api<Reply>(path: string, options: RequestOptions = {}): Promise<Reply> {
@@ -84,10 +83,9 @@ export async function refresh(): Promise<void> {
 }
 
 /** The token is kept only if the server accepts it: for this tab, where no other site can use it. */
-export async function signIn(token: string, from: Credential): Promise<void> {
+export async function signIn(token: string): Promise<void> {
   const fresh = await request<Session>("api/session", { token, signal: requests.signal });
   sessionStorage.setItem(TOKEN, token);
-  if (from === "provider") sessionStorage.setItem(FROM_PROVIDER, "yes");
   state.value = { is: "signed-in", session: fresh };
 }
 
@@ -125,7 +123,6 @@ function leave(): void {
 function end(error?: Error): void {
   dropData();
   sessionStorage.removeItem(TOKEN);
-  sessionStorage.removeItem(FROM_PROVIDER);
   state.value = { is: "signed-out", error };
 }
 

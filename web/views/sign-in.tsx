@@ -1,13 +1,11 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Failure } from "../parts/states.js";
 import { useAction, useTitle } from "../state/hooks.js";
-import { startSignIn } from "../state/provider.js";
 import { request } from "../state/request.js";
 import { finishSignOut, isSigningOut, signIn } from "../state/session.js";
 
 /** The ways to sign in, besides a token. */
 interface Ways {
-  provider: boolean;
   /** The server signs people in itself, and sets a cookie. */
   session?: boolean;
 }
@@ -28,14 +26,13 @@ export function SignIn({ refusal }: { refusal?: Error }) {
 
   const withToken = (event: Event): void => {
     event.preventDefault();
-    attempt.run(() => signIn(field.current?.value.trim() ?? "", "token"));
+    attempt.run(() => signIn(field.current?.value.trim() ?? ""));
   };
   const withProvider = (): Promise<void> =>
     attempt.run(async () => {
       // Leaving for a server that is down would put the browser's error in place of this form.
-      const now = await request<Ways>("api/sign-in");
+      await request<Ways>("api/sign-in");
       await finishSignOut();
-      if (!now.session) return startSignIn();
       const { pathname, search, hash } = location;
       location.assign(
         `auth/sign-in?${new URLSearchParams({ return_to: pathname + search + hash })}`,
@@ -46,7 +43,7 @@ export function SignIn({ refusal }: { refusal?: Error }) {
     findWays();
   };
 
-  const hasProvider = ways?.provider || ways?.session;
+  const hasProvider = ways?.session;
   const error = attempt.isRunning ? undefined : (attempt.error ?? refusal ?? lookUp.error);
   return (
     <main class="column sign-in">

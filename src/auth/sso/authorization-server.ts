@@ -4,7 +4,7 @@ import { messageOf } from "../../core/errors.js";
 import { adapterFor } from "./adapter.js";
 import { fitClientMetadata } from "./client-metadata.js";
 import { ProviderError } from "./company-provider.js";
-import { failurePage, PAGE_HEADERS } from "../../http/sign-in/pages.js";
+import { failurePage, PAGE_HEADERS } from "./pages.js";
 import { fetchPublic } from "./public-fetch.js";
 import { SIGN_IN_SECONDS, type SignIns, type SsoServices } from "./sign-ins.js";
 

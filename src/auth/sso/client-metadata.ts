@@ -1,5 +1,5 @@
 import { type ClientMetadata, errors } from "oidc-provider";
-import { isLoopback } from "../../http/network.js";
+import { isLoopback } from "../../system/addresses.js";
 
 const MOST_CHARACTERS = 8192;
 const GRANT_TYPES = ["authorization_code", "refresh_token"];

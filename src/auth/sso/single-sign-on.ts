@@ -1,14 +1,10 @@
-import type { Context, Hono } from "hono";
 import type Provider from "oidc-provider";
-import type { Config } from "../../config/config.js";
 import type { Logger } from "../../core/log.js";
 import type { Claims } from "../claims.js";
-import type { Env } from "../../http/context.js";
 import { authorizationServer, resourceAt } from "./authorization-server.js";
 import { CompanyProvider } from "./company-provider.js";
-import { Cookies, SESSION_COOKIE } from "./cookies.js";
+import { Cookies } from "./cookies.js";
 import { Records } from "./records.js";
-import { ssoRoutes } from "../../http/sign-in/sso-routes.js";
 import type { SsoSettings } from "./settings.js";
 import { SignIns, type SsoServices } from "./sign-ins.js";
 
@@ -37,10 +33,6 @@ export class SingleSignOn {
     this.server = authorizationServer(this.services, this.clients);
   }
 
-  routes(http: Config["http"]): Hono<Env> {
-    return ssoRoutes(this, http);
-  }
-
   /** Undefined unless it is a live access token that was issued for this server. */
   async claimsOfToken(value: string): Promise<Claims | undefined> {
     const token = await this.server.AccessToken.find(value);
@@ -49,9 +41,8 @@ export class SingleSignOn {
     return grant && this.clients.claims(token.accountId);
   }
 
-  /** Undefined unless the request has the cookie of a live session. */
-  async claimsOfSession(context: Context): Promise<Claims | undefined> {
-    const id = this.cookies.get(context, SESSION_COOKIE);
-    return id ? this.browsers.claims(id, this.services.settings.tokenSeconds) : undefined;
+  /** Undefined unless the session is live. */
+  claimsOfSession(id: string): Promise<Claims | undefined> {
+    return this.browsers.claims(id, this.services.settings.tokenSeconds);
   }
 }

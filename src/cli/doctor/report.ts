@@ -1,7 +1,7 @@
 import type { Config, Source } from "../../config/config.js";
 import { BUILT_IN } from "../../config/connectors.js";
-import { VERSION } from "../../system/version.js";
 import { type Exchange, exchanges } from "../../system/exchanges.js";
+import { VERSION } from "../../system/version.js";
 import type { Outcome } from "./check.js";
 import { redactedPath, Shape } from "./redact.js";
 

@@ -1,6 +1,6 @@
-import type { Config } from "../../config/config.js";
 import { SignInError } from "../../auth/claims.js";
 import { type SsoSettings, ssoSettings } from "../../auth/sso/settings.js";
+import type { Config } from "../../config/config.js";
 import type { Check, Remarks } from "./check.js";
 
 export async function signInChecks(config: Config): Promise<Check[]> {

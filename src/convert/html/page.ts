@@ -2,10 +2,10 @@ import type { CheerioAPI } from "cheerio";
 import type { Anchor } from "../../core/document.js";
 import { headingsOf } from "../../text/markdown/headings.js";
 import type { ConvertedFile } from "../converted-file.js";
-import { htmlToMarkdown } from "./to-markdown.js";
-import { parseHtml } from "./parse.js";
 import { confluencePage, type HtmlPage, notionPage, textOf } from "./exports.js";
 import { unwrapLayoutTables } from "./layout.js";
+import { parseHtml } from "./parse.js";
+import { htmlToMarkdown } from "./to-markdown.js";
 
 const HIDDEN = 'body [hidden], body [style*="display:none" i], body [style*="display: none" i]';
 /** Tabs and folded sections are hidden only until a reader clicks. */

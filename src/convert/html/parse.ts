@@ -1,15 +1,19 @@
 import { type CheerioAPI, type CheerioOptions, load, loadBuffer } from "cheerio";
 import { adapter } from "parse5-htmlparser2-tree-adapter";
 import { UnindexableError } from "../../core/errors.js";
+import { encodingOf } from "../../text/decode.js";
 
 const MAX_DEPTH = 200;
 const MAX_ELEMENTS = 250_000;
 
-/** Parses as a browser would. Bytes are read in the charset that they declare, or as UTF-8. */
+/** Parses as a browser would. Bytes are read in the charset that they declare, if they do. */
 export function parseHtml(html: string | Uint8Array): CheerioAPI {
   const options = limits();
   if (typeof html === "string") return load(html, options);
-  return loadBuffer(Buffer.from(html), { ...options, encoding: { defaultEncoding: "utf-8" } });
+  return loadBuffer(Buffer.from(html), {
+    ...options,
+    encoding: { defaultEncoding: encodingOf(html) },
+  });
 }
 
 /** Parsing takes time in the square of the depth, so the limits have to hold while it runs. */

@@ -1,8 +1,14 @@
 import type { CheerioAPI } from "cheerio";
 import TurndownService from "turndown";
+import {
+  asCodeBlock,
+  backticks,
+  destination,
+  escapeText,
+  SOFT_ESCAPE,
+} from "../../text/markdown/writing.js";
 import { parseHtml } from "./parse.js";
 import { addTableRules, enclosing, type HtmlNode, isInCell } from "./table.js";
-import { asCodeBlock, backticks, destination, escapeText, SOFT_ESCAPE } from "../../text/markdown/writing.js";
 
 export { escapeMarkdown } from "../../text/markdown/writing.js";
 

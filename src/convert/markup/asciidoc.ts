@@ -1,8 +1,8 @@
 import { load, MemoryLogger } from "@asciidoctor/core";
-import type { ConvertedFile } from "../converted-file.js";
-import { parseHtml } from "../html/parse.js";
-import { convertPage } from "../html/page.js";
 import { decodeText } from "../../text/decode.js";
+import type { ConvertedFile } from "../converted-file.js";
+import { convertPage } from "../html/page.js";
+import { parseHtml } from "../html/parse.js";
 
 export async function convertAsciidoc(bytes: Uint8Array, url: string): Promise<ConvertedFile> {
   // In secure mode an `include::` becomes a link, so a page cannot pull in a file or a URL.

@@ -2,10 +2,11 @@ import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
 import { withUnixNewlines } from "../../core/document.js";
 import { UnindexableError } from "../../core/errors.js";
-import { headingsOf, parseBlocks } from "../../text/markdown/headings.js";
-import type { ConvertedFile } from "../converted-file.js";
-import { asCodeBlock } from "../../text/markdown/writing.js";
 import { decodeText } from "../../text/decode.js";
+import { headingsOf } from "../../text/markdown/headings.js";
+import { parsedPage } from "../../text/markdown/parser.js";
+import { asCodeBlock } from "../../text/markdown/writing.js";
+import type { ConvertedFile } from "../converted-file.js";
 
 /** Beyond this, an output is a log or a dump of data. */
 const MAX_OUTPUT_CHARACTERS = 2000;
@@ -65,7 +66,7 @@ function parseJson(text: string): unknown {
 
 /** A code fence ends with its cell, even if the author left it open. */
 function closed(markdown: string): string {
-  const last = parseBlocks(`${markdown}\n\nend`).at(-1);
+  const last = parsedPage(`${markdown}\n\nend`).tokens.at(-1);
   return last?.type === "fence" ? `${markdown}\n${last.markup}` : markdown;
 }
 

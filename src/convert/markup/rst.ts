@@ -1,7 +1,7 @@
-import { headingsOf } from "../../text/markdown/headings.js";
-import type { ConvertedFile } from "../converted-file.js";
-import { backticks } from "../../text/markdown/writing.js";
 import { decodeText } from "../../text/decode.js";
+import { headingsOf } from "../../text/markdown/headings.js";
+import { backticks } from "../../text/markdown/writing.js";
+import type { ConvertedFile } from "../converted-file.js";
 
 const ADORNMENT = /^([!-/:-@[-`{-~])\1+$/;
 const DIRECTIVE = /^\.\. +([\w:-]+?):: ?(.*)$/;

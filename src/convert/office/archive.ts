@@ -1,10 +1,9 @@
 // What Word, Excel and PowerPoint files share: each is a ZIP archive of XML parts.
 import { posix } from "node:path";
 import { type Document, type Element, isTag, type ParentNode } from "domhandler";
-import { unzipSync } from "fflate";
+import { strFromU8, unzipSync } from "fflate";
 import { DomUtils, parseDocument } from "htmlparser2";
 import { UnindexableError } from "../../core/errors.js";
-import { decodeText } from "../../text/decode.js";
 
 export type Parts = Record<string, Uint8Array>;
 
@@ -33,7 +32,7 @@ export function xmlParts(bytes: Uint8Array, maxMegabytes: number): Parts {
 
 /** An absent part is an empty document. */
 export function parsePart(parts: Parts, path = ""): Document {
-  return parseDocument(decodeText(parts[path] ?? new Uint8Array()), { xmlMode: true });
+  return parseDocument(strFromU8(parts[path] ?? new Uint8Array()), { xmlMode: true });
 }
 
 export interface Relationship {

@@ -1,8 +1,8 @@
 // Writes into a Word document's XML what Word works out as it draws, since Mammoth leaves it out.
 import { Element, type ParentNode, Text } from "domhandler";
+import { child, childrenOf } from "./archive.js";
 import type { ListItem, Numbering } from "./docx-numbering.js";
 import { type Styles, setting, WORD_NAMESPACE } from "./docx-styles.js";
-import { child, childrenOf } from "./archive.js";
 import { equationText } from "./math.js";
 
 /** Stands around an item's number until the HTML is made. Unicode keeps it out of all text. */

@@ -1,7 +1,7 @@
 import type { Document, Element } from "domhandler";
+import { child, childrenOf, descendants } from "./archive.js";
 import { type Styles, setting } from "./docx-styles.js";
 import { formatNumber } from "./number-formats.js";
-import { child, childrenOf, descendants } from "./archive.js";
 
 const LEVELS = [0, 1, 2, 3, 4, 5, 6, 7, 8];
 

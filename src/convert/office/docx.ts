@@ -6,9 +6,6 @@ import { UnindexableError } from "../../core/errors.js";
 import { headingsOf } from "../../text/markdown/headings.js";
 import type { ConvertedFile } from "../converted-file.js";
 import { htmlToMarkdown } from "../html/to-markdown.js";
-import { BodyRewriter, NUMBER_MARK, NUMBERING_XML } from "./docx-body.js";
-import { Numbering } from "./docx-numbering.js";
-import { Styles } from "./docx-styles.js";
 import {
   authorOf,
   checkContainer,
@@ -19,6 +16,9 @@ import {
   relatedPart,
   xmlParts,
 } from "./archive.js";
+import { BodyRewriter, NUMBER_MARK, NUMBERING_XML } from "./docx-body.js";
+import { Numbering } from "./docx-numbering.js";
+import { Styles } from "./docx-styles.js";
 
 const MAX_XML_MEGABYTES = 10;
 const MAX_XML_TAGS = 500_000;

@@ -1,6 +1,6 @@
 import type { Element } from "domhandler";
-import { type ConvertedFile, joinSections } from "../converted-file.js";
 import { asLine } from "../../text/markdown/writing.js";
+import { type ConvertedFile, joinSections } from "../converted-file.js";
 import {
   authorOf,
   checkContainer,

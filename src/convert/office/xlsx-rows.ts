@@ -1,6 +1,6 @@
+import { strFromU8 } from "fflate";
 import { Parser } from "htmlparser2";
 import { descendants, type Parts, parsePart, relatedPart, relationshipsOf } from "./archive.js";
-import { decodeText } from "../../text/decode.js";
 
 /**
  * By the sheet's name, the rows that someone hid by hand. Excel marks a row that a filter or a
@@ -57,6 +57,6 @@ function scan(part: Uint8Array = new Uint8Array()): {
       found.filters.push(range);
     }
   };
-  new Parser({ onopentag }, { xmlMode: true }).end(decodeText(part));
+  new Parser({ onopentag }, { xmlMode: true }).end(strFromU8(part));
   return found;
 }

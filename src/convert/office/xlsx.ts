@@ -1,7 +1,7 @@
 import { convertBinary } from "@borgar/xlsx-convert";
 import { format, getFormatDateInfo, isDateFormat, isValidFormat } from "numfmt";
-import { type ConvertedFile, joinSections } from "../converted-file.js";
 import { asCell, asLine, asLink } from "../../text/markdown/writing.js";
+import { type ConvertedFile, joinSections } from "../converted-file.js";
 import { checkCellCount, gridToMarkdown } from "../tables/grid.js";
 import { authorOf, checkContainer, xmlParts } from "./archive.js";
 import { rowsHiddenByHand } from "./xlsx-rows.js";

@@ -1,12 +1,5 @@
 // Some programs draw a page's columns row by row. This puts each column's lines together again.
-import {
-  endsSentence,
-  type Line,
-  lineOf,
-  type Run,
-  startsInLowerCase,
-  UNSPACED,
-} from "./lines.js";
+import { endsSentence, type Line, lineOf, type Run, startsInLowerCase, UNSPACED } from "./lines.js";
 
 /** A column of prose has lines of at least this many characters, where a table has short cells. */
 const PROSE_LENGTH = 18;

@@ -1,7 +1,7 @@
 import { getDocumentProxy } from "unpdf";
 import { UnindexableError } from "../../core/errors.js";
-import { type ConvertedFile, joinSections } from "../converted-file.js";
 import { escapeMarkdown } from "../../text/markdown/writing.js";
+import { type ConvertedFile, joinSections } from "../converted-file.js";
 import { separateColumns } from "./columns.js";
 import { linesOf, type Run } from "./lines.js";
 import { type Page, withoutMargins } from "./margins.js";

@@ -1,9 +1,9 @@
 import Papa from "papaparse";
 import { UnindexableError } from "../../core/errors.js";
-import type { ConvertedFile } from "../converted-file.js";
-import { asCell } from "../../text/markdown/writing.js";
-import { gridToMarkdown } from "./grid.js";
 import { decodeText } from "../../text/decode.js";
+import { asCell } from "../../text/markdown/writing.js";
+import type { ConvertedFile } from "../converted-file.js";
+import { gridToMarkdown } from "./grid.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const SAMPLE_ROWS = 50;

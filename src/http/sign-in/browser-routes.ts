@@ -1,13 +1,18 @@
 import { type Context, Hono } from "hono";
 import { errors, type Interaction, type InteractionResults, type Provider } from "oidc-provider";
 import { SignInError } from "../../auth/claims.js";
-import { type Env, refuse } from "../context.js";
 import { keepClient } from "../../auth/sso/adapter.js";
 import { ATTEMPT_SECONDS, SCOPE } from "../../auth/sso/authorization-server.js";
 import { type Checks, ProviderError, type Tokens } from "../../auth/sso/company-provider.js";
 import { type Cookies, SESSION_COOKIE } from "../../auth/sso/cookies.js";
-import { consentPage, failurePage, PAGE_HEADERS } from "./pages.js";
-import { randomId, SIGN_IN_SECONDS, type SignIns, type SsoServices } from "../../auth/sso/sign-ins.js";
+import { consentPage, failurePage, PAGE_HEADERS } from "../../auth/sso/pages.js";
+import {
+  randomId,
+  SIGN_IN_SECONDS,
+  type SignIns,
+  type SsoServices,
+} from "../../auth/sso/sign-ins.js";
+import { type Env, refuse } from "../context.js";
 
 export interface SsoParts {
   services: SsoServices;

@@ -1,8 +1,8 @@
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Handler, Hono } from "hono";
 import type Provider from "oidc-provider";
-import type { Env } from "../context.js";
 import { resourceAt, SCOPE } from "../../auth/sso/authorization-server.js";
+import type { Env } from "../context.js";
 
 /** What MCP clients call. oidc-provider answers on Node's own response, and limits bodies itself. */
 export function oauthRoutes(server: Provider, base: URL): Hono<Env> {

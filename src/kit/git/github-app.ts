@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { codeOf, KbError, messageOf } from "../../core/errors.js";
 import { HttpClient, type HttpRequest } from "../../system/http.js";
+import { remedyFor } from "../remedies.js";
 
 export interface GitHubRepository {
   /** Where the REST API starts. */
@@ -21,10 +22,12 @@ interface AppOptions extends GitHubRepository {
 /** A long fetch must not outlive the token that it began with. */
 const RENEW_BEFORE_MS = 10 * 60_000;
 
-const REMEDIES: Record<number, string> = {
+const REMEDIES = {
   401: "Check that privateKey belongs to appId, and that this machine's clock is right.",
   403: "Check that the App's installation is not suspended.",
   404: "Install the App on the repository, and check the repository's name.",
+  429: "Try again later.",
+  otherwise: "Check apiUrl, or try again later.",
 };
 
 /** Gets and renews the tokens of a GitHub App's installation, good for one repository only. */
@@ -68,11 +71,11 @@ export class GitHubApp {
       return await auth({ type: "installation", installationId: data.id, repositoryNames: [repo] });
     } catch (error) {
       signal.throwIfAborted();
-      const remedy = REMEDIES[(error as { status?: number }).status ?? 0];
+      const remedy = remedyFor((error as { status?: number }).status ?? 0, REMEDIES);
       // Without the error as its cause, since that holds the request.
       throw new KbError(
         `GitHub App ${appId} got no token for ${owner}/${repo} from ${apiUrl} ` +
-          `(${messageOf(error).slice(0, 200)}). ${remedy ?? "Check apiUrl, or try again later."}`,
+          `(${messageOf(error).slice(0, 200)}). ${remedy}`,
       );
     }
   }

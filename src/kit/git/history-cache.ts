@@ -5,7 +5,7 @@ import PQueue from "p-queue";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { type GitCall, GitError, git } from "./command.js";
-import { type Change, lastChanges } from "./history.js";
+import { type Change, lastChanges, touches } from "./history.js";
 
 export interface Revision {
   commit: string;
@@ -23,12 +23,13 @@ const savedSchema = z.object({
   commit: z.string().regex(/^\w+$/),
   folder: z.string(),
   boundary: z.string().optional(),
+  ignored: z.array(z.string()),
   changes: z.array(
     z.tuple([z.string(), z.object({ updatedAt: z.string(), author: z.string().optional() })]),
   ),
 });
 
-type Known = Revision & { changes: Map<string, Change> };
+type Known = Revision & { ignored: string[]; changes: Map<string, Change> };
 
 /** Keeps each file's last commit between syncs, so that only new commits are walked. */
 export class HistoryCache {
@@ -51,20 +52,23 @@ export class HistoryCache {
   async #update(revision: Revision, paths: string[], call: GitCall): Promise<Known> {
     const { commit, folder, boundary } = revision;
     this.#known ??= await this.#load();
-    const old =
-      this.#known && (await leadsTo(this.#known, revision, call)) ? this.#known : undefined;
+    const known = this.#known;
+    const ignored = known?.commit === commit ? known.ignored : await ignoredCommits(commit, call);
+    const isUsable =
+      known && `${known.ignored}` === `${ignored}` && (await leadsTo(known, revision, call));
+    const old = isUsable ? known : undefined;
     if (old?.commit === commit && paths.every((path) => old.changes.has(path))) return old;
 
     const changes = new Map(old?.changes);
-    const walk = async (revisions: string, paths: string[]): Promise<void> => {
-      const found = await lastChanges({ revisions, paths, folder, shallow: !!boundary }, call);
-      for (const [path, change] of found) changes.set(path, change);
-    };
-    if (old) await walk(`${old.commit}..${commit}`, [...changes.keys(), ...paths]);
+    if (old && old.commit !== commit) {
+      const since = { revisions: `${old.commit}..${commit}`, folder };
+      for await (const { path } of touches(since, call)) changes.delete(path);
+    }
     const missing = paths.filter((path) => !changes.has(path));
-    await walk(commit, missing);
+    const walk = { revisions: commit, paths: missing, folder, shallow: !!boundary, ignored };
+    for (const [path, change] of await lastChanges(walk, call)) changes.set(path, change);
 
-    this.#known = { commit, folder, boundary, changes };
+    this.#known = { commit, folder, boundary, ignored, changes };
     await mkdir(dirname(this.#file), { recursive: true, mode: 0o700 });
     const saved = JSON.stringify({ ...this.#known, changes: [...changes] });
     await writeFileAtomic(this.#file, saved, { fsync: false, mode: 0o600 });
@@ -95,4 +99,11 @@ async function leadsTo(old: Revision, next: Revision, call: GitCall): Promise<bo
     if (error instanceof GitError) return false;
     throw error;
   }
+}
+
+/** Those that the repository lists as only reformatting, in the file that GitHub and GitLab read too. */
+async function ignoredCommits(commit: string, call: GitCall): Promise<string[]> {
+  const input = `${commit}:.git-blame-ignore-revs\n`;
+  const output = await git(["cat-file", "--batch=%(objecttype)"], { ...call, input });
+  return output.toString().match(/^[\da-f]{40,64}(?=\s|$)/gm) ?? [];
 }

@@ -5,7 +5,6 @@ import writeFileAtomic from "write-file-atomic";
 import { KbError, messageOf } from "../../core/errors.js";
 import { fingerprint } from "../../core/hash.js";
 import { modelCache, sha256Of } from "../cache/file-facts.js";
-import { isWellFormed } from "../cache/folder.js";
 import type { Model } from "../hub.js";
 import { type ModelConfig, readModelFile } from "../model-files.js";
 import { BertGraph } from "./bert-graph.js";
@@ -43,10 +42,8 @@ async function conversionFolder({ folder, weights }: Model): Promise<string> {
   return join(modelCache(), ".converted", fingerprint(`${weights}${size}${mtimeMs}`));
 }
 
-/** Version 0.1 left no receipt, so its conversions are held only to their form. */
 async function isIntact(file: string, model: Model): Promise<boolean> {
-  if (!existsSync(file)) return false;
-  if (!existsSync(`${file}.sha256`)) return isWellFormed(file);
+  if (!existsSync(file) || !existsSync(`${file}.sha256`)) return false;
   return (await readFile(`${file}.sha256`, "utf8")) === (await receipt(file, model));
 }
 

@@ -3,8 +3,10 @@ import { decoded, locationOf, mayBePage, pathKey, siteOf } from "../../navigatio
 import { type Catalogue, perCatalogue } from "../../navigation/catalogue.js";
 import type { LinkTargets } from "../../navigation/links.js";
 import { Names } from "../../navigation/names.js";
-import { isWikilink, referencesIn, urlOf } from "../../navigation/reference.js";
+import { referencesIn, urlOf } from "../../navigation/reference.js";
 import type { CatalogueEntry as Page } from "../../store/catalogue.js";
+import { foldersAbove } from "../../text/globs.js";
+import { isWikilink } from "../../text/markdown/wikilinks.js";
 
 export interface BrokenLink {
   /** The page that has the link. */
@@ -56,9 +58,4 @@ function internalLinkTest(catalogue: Catalogue): (target: string, from: Page) =>
     const isFolder = /^\.\/?$/.test(path) || folders.has(`${from.source}:${pathKey(path)}`);
     return mayBePage(path) && !path.startsWith("..") && (!isFolder || posix.extname(path) !== "");
   };
-}
-
-function foldersAbove(path: string): string[] {
-  const names = path.split("/");
-  return names.map((_, end) => names.slice(0, end).join("/")).slice(1);
 }

@@ -1,10 +1,11 @@
+import { bodyOf } from "../../core/document.js";
 import { type Catalogue, perCatalogue } from "../../navigation/catalogue.js";
 import type { CatalogueEntry as Page } from "../../store/catalogue.js";
 import type { Scope } from "../../store/scope.js";
 import { plainText } from "../../text/markdown/plain-text.js";
 import { differingNumbers } from "./differences.js";
-import { groupSimilar, type Signature, signatureOf } from "./similar.js";
 import { type ReportedPage, reportedPage } from "./page.js";
+import { groupSimilar, type Signature, signatureOf } from "./similar.js";
 
 export interface Statement {
   document: string;
@@ -61,8 +62,7 @@ async function textsOf(pages: Catalogue, scope: Scope): Promise<[Page, string][]
   const stored = await scope.documents(pages.map(({ document }) => document));
   const byName = new Map(stored.map((one) => [one.document, one]));
   return pages.map((page) => {
-    const { markdown = "", frontMatterLines } = byName.get(page.document) ?? {};
-    const body = markdown.split("\n").slice(frontMatterLines).join("\n");
+    const body = bodyOf(byName.get(page.document) ?? { markdown: "" });
     return [page, plainText(body.replace(WRAPPED_LINE, " "))];
   });
 }

@@ -1,20 +1,24 @@
 import { OWNER, visibleTo } from "../../access/gate.js";
+import type { Config } from "../../config/config.js";
 import type { Reader } from "../../core/access.js";
 import { NotFoundError, UsageError } from "../../core/errors.js";
 import { type Note, withNotes } from "../../core/results.js";
-import { type Gaps, reportGaps } from "./report.js";
-import { type Questions, questionKey, readQuestions, type Wording } from "./questions.js";
-import { findUnanswered, groupWordings } from "./unanswered.js";
+import type { Models } from "../../retrieval/models.js";
 import type { QuestionEmbedder } from "../../retrieval/question-embedder.js";
-import type { QuestionLog } from "./log.js";
 import type { Scope } from "../../store/scope.js";
 import type { View } from "../../store/store.js";
-import { matchesOf, outcomeOf, type Recorder } from "./recorder.js";
-import { counted } from "../../service/render.js";
-import { ask, type SearchContext } from "../../service/search/search.js";
+import type { QuestionLog } from "./log.js";
+import { type Questions, questionKey, readQuestions, type Wording } from "./questions.js";
+import { type AskResult, matchesOf, outcomeOf, type Recorder } from "./recorder.js";
+import { type Gaps, reportGaps } from "./report.js";
+import { findUnanswered, groupWordings } from "./unanswered.js";
 
-/** `visible` is the whole index: a question is a gap only if no page at all answers it. */
-export interface GapsContext extends SearchContext {
+export interface GapsContext {
+  config: Config;
+  view: View;
+  models: Models;
+  /** Of the whole index: a question is a gap only if no page at all answers it. */
+  ask(question: string): Promise<AskResult>;
   questions: QuestionLog;
   /** Absent on a server that writes nothing. */
   recorder?: Recorder;
@@ -61,7 +65,7 @@ export async function findGaps(
   const complaints = questions.complaints.filter((one) => isShown(one.question, one.documents));
   if (withheld.size > 0) {
     const text =
-      `Not shown: ${counted(withheld.size, "question")} about pages that you may not read. ` +
+      `Not shown: ${withheld.size} ${withheld.size === 1 ? "question" : "questions"} about pages that you may not read. ` +
       "kb gaps lists all of them on the server.";
     unanswered.notes.push({ kind: "operator", text });
   }
@@ -109,7 +113,7 @@ export async function dismissGap(
 }
 
 async function embedderOf(
-  { view, models }: SearchContext,
+  { view, models }: GapsContext,
   wordings: Wording[],
 ): Promise<QuestionEmbedder | undefined> {
   const profile = view.snapshot?.recipe.embedding;
@@ -122,9 +126,7 @@ async function recheck(
   wording: Wording,
   index: string,
 ): Promise<Wording | undefined> {
-  // Without the answer writer, which would be sent pages that nobody has asked it to read.
-  const config = { ...context.config, answer: undefined };
-  const result = await ask({ ...context, config }, wording.question);
+  const result = await context.ask(wording.question);
   const [key, outcome, matches] = [
     questionKey(wording.question),
     outcomeOf(result),

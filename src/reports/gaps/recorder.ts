@@ -4,9 +4,17 @@ import type { Reader } from "../../core/access.js";
 import { messageOf } from "../../core/errors.js";
 import { fingerprint } from "../../core/hash.js";
 import type { Logger } from "../../core/log.js";
-import { questionKey } from "./questions.js";
+import type { Citation, Passage } from "../../core/passage.js";
 import type { QuestionEvent, QuestionLog, Recheck } from "./log.js";
-import type { AskResult } from "../../service/search/results.js";
+import { questionKey } from "./questions.js";
+
+/** What a record is made from. */
+export interface AskResult {
+  status: string;
+  citations: Citation[];
+  possible?: Pick<Citation, "document">[];
+  passages: Passage[];
+}
 
 const HOUR_MS = 3_600_000;
 /** Below this score a passage is only the least bad of unrelated ones. */
@@ -16,7 +24,7 @@ const MOST_REMEMBERED = 10_000;
 
 export function outcomeOf(result: AskResult): Recheck["outcome"] {
   if (result.status === "answered") return "answered";
-  return "possible" in result && (result.possible as unknown[])?.length ? "doubtful" : "refused";
+  return result.possible?.length ? "doubtful" : "refused";
 }
 
 /** The documents that a question seems to be about. */

@@ -1,9 +1,7 @@
-// Bottom-k MinHash: a text is the set of its runs of three words, and the smallest hashes of that
-// set stand in for it. Similar texts share some of their very smallest, so an index finds the pairs
-// that are worth comparing.
+// Similar texts share some of their very lowest hashes, so an index finds the pairs to compare.
+import { type Phrases, phrasesOf } from "../../text/phrases.js";
 
-/** Ascending. */
-export type Signature = Uint32Array;
+export type Signature = Phrases;
 
 const SKETCH_SIZE = 256;
 const INDEXED_HASHES = 12;
@@ -11,27 +9,12 @@ const INDEXED_HASHES = 12;
 const MOST_PER_HASH = 16;
 /** The share of word runs that two near-duplicates have in common (their Jaccard index). */
 const SIMILAR = 0.5;
-const RUN_LENGTH = 3;
-const LEAST_WORDS = 12;
-
-const WORD =
-  /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]|\p{N}+|[^\P{L}\p{Script=Han}]+/gu;
+const LEAST_PHRASES = 10;
 
 /** Undefined for a text that is too short to call a copy. All numbers count as one word. */
 export function signatureOf(text: string): Signature | undefined {
-  const words = (text.toLowerCase().match(WORD) ?? []).map((word) =>
-    /^\d/.test(word) ? 1 : fnv(word),
-  );
-  if (words.length < LEAST_WORDS) return undefined;
-  const runs = new Uint32Array(words.length - RUN_LENGTH + 1).map((_, start) => {
-    let hash = 0;
-    for (let at = start; at < start + RUN_LENGTH; at++) hash = mix(hash ^ (words[at] as number));
-    return hash;
-  });
-  return runs
-    .sort()
-    .filter((hash, at) => hash !== runs[at - 1])
-    .slice(0, SKETCH_SIZE);
+  const phrases = phrasesOf(text.replace(/\d+/g, "0"));
+  return phrases.length < LEAST_PHRASES ? undefined : phrases.slice(0, SKETCH_SIZE);
 }
 
 /** The groups of two or more items whose texts are similar, directly or through another's. */
@@ -79,15 +62,4 @@ function similarity(a: Signature, b: Signature): number {
     if (ofB <= ofA) inB++;
   }
   return shared / seen;
-}
-
-function fnv(word: string): number {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < word.length; at++) hash = Math.imul(hash ^ word.charCodeAt(at), 0x01000193);
-  return hash;
-}
-
-function mix(value: number): number {
-  const spread = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
-  return spread ^ (spread >>> 13);
 }

@@ -18,3 +18,16 @@ function renamed({ table, recipe }: IndexName): IndexName {
     recipe: { ...recipe, embedding: { ...rest, scripts: literacy ?? rest.scripts } },
   };
 }
+
+export interface Columns {
+  summary: "summary" | "details";
+  hasLinks: boolean;
+}
+
+/** An index of format 1 has no links, and its details hold what a summary would. */
+export function columnsOf(names: string[]): Columns {
+  return {
+    summary: names.includes("summary") ? "summary" : "details",
+    hasLinks: names.includes("links"),
+  };
+}

@@ -1,6 +1,8 @@
 // Format 3 lets a page keep the readers of any restricted page, where format 2 knew only the folder
-// rules of its own source. Its indexes have one more column.
+// rules of its own source. It stores pages as they are shown, and its indexes have one more column.
+
 import { fingerprint } from "../../core/hash.js";
+import { shownMarkdown } from "../../text/markdown/shown.js";
 import { memoizeLastPage } from "../../text/memoize.js";
 import type { Departure } from "../departures.js";
 import type { Restriction, StoredDocument } from "../rows.js";
@@ -16,12 +18,16 @@ export function fromFormat2(state: State): State {
   return { ...state, manifest: { ...(state.manifest as Manifest), format: 3 } };
 }
 
+/** Format 2 kept what a page hides. Until it is read again, what was never searched stays hidden. */
 export function documentFromFormat2(stored: StoredDocument): StoredDocument {
   const { move, ...entry } = stored.entry as StoredDocument["entry"] & { move?: Move };
-  if (!move) return stored;
+  const isOfFolder = /\.(md|mdx|markdown|erb)$/i.test(entry.id);
+  const marks = { generator: true, templates: true, mdx: true, obsidian: true };
+  const markdown = shownMarkdown(stored.markdown, isOfFolder ? marks : {});
+  if (!move) return { ...stored, markdown };
   const { from, patterns, place } = move;
   const rules = rulesNamed(patterns, entry.rule.source);
-  return { ...stored, entry: { ...entry, hold: { from, cause: "moved", rules, place } } };
+  return { ...stored, markdown, entry: { ...entry, hold: { from, cause: "moved", rules, place } } };
 }
 
 export function departureFromFormat2(stored: Departure, source: string): Departure {

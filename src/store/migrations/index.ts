@@ -1,4 +1,5 @@
 import { KbError } from "../../core/errors.js";
+import type { Recipe } from "../../core/recipe.js";
 import type { StoredDocument } from "../rows.js";
 import { FORMAT_VERSION, type State } from "../state.js";
 import { fromFormat1 } from "./from-format-1.js";
@@ -28,7 +29,7 @@ export function migrated(stored: State, location: string): State {
   return state;
 }
 
-/** For a document that is copied from an index of any format to a new one. */
-export function migratedDocument(stored: StoredDocument): StoredDocument {
-  return documentFromFormat2(stored);
+/** For a document that is read from an index, which is of the format that its recipe states. */
+export function migratedDocument(stored: StoredDocument, { format = 2 }: Recipe): StoredDocument {
+  return format <= 2 ? documentFromFormat2(stored) : stored;
 }

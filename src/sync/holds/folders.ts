@@ -1,7 +1,7 @@
 // What a listing cannot tell of a source's folders, and the connector is asked for.
 import type { FolderRule } from "../../core/connector.js";
-import { foldersAbove, isWildcard } from "../../text/globs.js";
 import type { StoredEntry } from "../../store/rows.js";
+import { foldersAbove, isWildcard } from "../../text/globs.js";
 import { contentOf, type Stored } from "../plan.js";
 import type { Reading } from "../reading.js";
 

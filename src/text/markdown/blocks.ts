@@ -1,5 +1,5 @@
-import { type ParserState, parsedPage } from "./parser.js";
-import { headingText, type Token } from "./headings.js";
+import { headingText } from "./headings.js";
+import { parsedPage, type Token } from "./parser.js";
 
 /** Lines `from` up to but not including `to`, counted from 0. */
 export interface Block {
@@ -29,11 +29,10 @@ const KINDS: Record<string, Block["kind"]> = {
 };
 
 /** The top-level blocks. Together they cover every line that is not blank. */
-export function blocksOf(markdown: string, lines: string[], state?: ParserState): Block[] {
+export function blocksOf(lines: string[]): Block[] {
   const root: Block = { kind: "other", from: 0, to: lines.length, children: [] };
   const open = [root];
-  const { tokens, state: found } = parsedPage(markdown);
-  if (state) Object.assign(state, found);
+  const { tokens } = parsedPage(lines.join("\n"));
   for (const [index, token] of tokens.entries()) {
     const parent = open.at(-1) as Block;
     if (token.nesting === -1) {

@@ -1,9 +1,4 @@
-import type { Token } from "markdown-it";
-import { createParser, parseBlocks, parsedPage } from "./parser.js";
-import { shownMarkdown } from "./shown.js";
-
-export type { Token };
-export { parseBlocks };
+import { createParser, parsedPage, type Token } from "./parser.js";
 
 export interface Heading {
   /** The first line is 1. */
@@ -29,7 +24,7 @@ function visibleText(token: Token): string {
 }
 
 export function headingsOf(markdown: string): Heading[] {
-  const { tokens } = parsedPage(shownMarkdown(markdown));
+  const { tokens } = parsedPage(markdown);
   return tokens.flatMap((token, index) => {
     if (token.type !== "heading_open" || !token.map) return [];
     const level = Number(token.tag.slice(1));

@@ -1,7 +1,4 @@
-import type { StateInline } from "markdown-it";
-import { createParser, type ParserState } from "./parser.js";
-import { shownMarkdown } from "./shown.js";
-import type { Token } from "./headings.js";
+import { createParser, type ParserState, type Token } from "./parser.js";
 
 /** What a reader sees of some Markdown, and where its links lead. */
 export interface Rendered {
@@ -14,7 +11,6 @@ export interface Rendered {
 const INLINE_ELEMENT = /^(a|abbr|b|code|em|font|i|ins|kbd|mark|s|small|span|strong|sub|sup|u)$/i;
 const BLOCK_ELEMENT =
   /^(aside|blockquote|br|caption|center|col|colgroup|d[dlt]|del|details|div|figcaption|figure|h[1-6r]|iframe|img|li|[ou]l|p|picture|pre|section|summary|table|t[dhr]|tbody|tfoot|thead|video)$/i;
-const WIKILINK = /(!?)\[\[([^[\]|\n]{1,500}?)(?:\\?\|([^[\]\n]{0,500}))?\]\]/y;
 const TABLE_RULE = /^[ \t|:-]*$/gm;
 const CALLOUT = /^\[!(\w+)\][+-]?/;
 /** Single spaces are passed over, which is several times quicker than replacing each. */
@@ -22,28 +18,9 @@ const SPACING = /[^\S\n]{2,}|[^\S\n ]/g;
 
 // A passage may hold some rows of a table, so all rows are read as lines.
 const parser = createParser().disable("table");
-parser.inline.ruler.before("link", "wikilink", wikilink);
 parser.normalizeLink = (url) => url;
 
-function wikilink(state: StateInline, silent: boolean): boolean {
-  WIKILINK.lastIndex = state.pos;
-  const [whole, embeds, target = "", label] = WIKILINK.exec(state.src) ?? [];
-  if (
-    !whole ||
-    /^\s|["',$]/.test(target.slice(0, 1)) ||
-    state.src[state.pos + whole.length] === "("
-  ) {
-    return false;
-  }
-  state.pos += whole.length;
-  if (silent || (embeds && /\.\w{3,4}$/.test(target))) return true;
-  const token = state.push("wikilink", "a", 0);
-  token.content = label ?? target;
-  token.attrSet("href", whole.slice(embeds?.length).replace("\\|", "|"));
-  return true;
-}
-
-/** `markdown` is a page or a part of one, without what is hidden. Code is kept whole. */
+/** `markdown` is a page or a part of one. Code is kept whole. */
 export function render(markdown: string, state: ParserState = {}): Rendered {
   const links: string[] = [];
   const parts = parser.parse(outdented(markdown), { ...state }).map((token) => {
@@ -53,15 +30,13 @@ export function render(markdown: string, state: ParserState = {}): Rendered {
     if (token.type === "admonition_open") return `${token.info}\n`;
     if (token.type === "list_item_open" && token.info) return `${token.info}${token.markup} `;
     if (token.type !== "html_block") return "";
-    // A tag with a capital on a line of its own is a component, as in MDX.
-    const html = token.content.replace(/^[ \t]*<[A-Z][a-z]\w*>/gm, "");
-    return `${inlineText(parser.parseInline(html, { ...state })[0]?.children ?? [], links)}\n`;
+    return `${inlineText(parser.parseInline(token.content, { ...state })[0]?.children ?? [], links)}\n`;
   });
   return { text: compact(parts.join("")), links };
 }
 
 export function plainText(markdown: string): string {
-  return render(shownMarkdown(markdown)).text;
+  return render(markdown).text;
 }
 
 export function compact(text: string): string {

@@ -1,97 +1,65 @@
+import { withoutComponents } from "./components.js";
+import { type Dialect, SYNTAXES } from "./dialects.js";
 import { parsedPage } from "./parser.js";
-import { memoizeLastPage } from "../memoize.js";
 
-/** A stretch of a page's source that its readers never see. */
-export interface Hidden {
+/** A stretch of a page's source, and what readers see in its place. */
+interface Hidden {
   start: number;
   end: number;
-  /** A comment, script or embedded picture is never part of a passage. A tag may lie within one. */
-  isTag: boolean;
-  /** What readers see in its place, such as a shortcode's caption. */
   shown: string;
 }
 
-interface Syntax {
-  opener: string;
-  /** Absent if the opener is all of it. */
-  closer?: RegExp;
-  /** It must close before a blank line, unless it opens a line. */
-  isInline?: boolean;
-  /** Set for a tag: what is shown for it. */
-  show?(source: string): string;
-  /** What lies between opener and closer is shown as it is written. */
-  isLiteral?: boolean;
-}
-
-const nothing = (): string => "";
-
-/** Earlier ones win. Openers have no capturing groups and no unbounded repeats that nest. */
-const SYNTAXES: Syntax[] = [
-  { opener: "\\\\[`<{%]", isLiteral: true },
-  { opener: "<!--", closer: /-->/g },
-  {
-    opener: "<(?:script|style)(?:\\s[^<>]{0,500})?>",
-    closer: /<\/(?:script|style)>/gi,
-    isInline: true,
-  },
-  { opener: "\\{%-? *comment\\b", closer: /\{%-? *endcomment *-?%\}/g },
-  { opener: "\\{\\{[<%] *comment *[>%]\\}\\}", closer: /\{\{[<%] *\/comment *[>%]\}\}/g },
-  { opener: "\\{::comment\\}", closer: /\{:\/(?:comment)?\}/g },
-  { opener: "\\{%-? *#", closer: /%\}/g },
-  { opener: "\\{\\{-? ?/\\*", closer: /\*\/ ?-?\}\}/g },
-  { opener: "\\{ ?/\\*(?! #[\\w-]{1,200} \\*/)", closer: /\*\/ ?\}/g },
-  { opener: "\\{#-?\\s", closer: /#\}/g, isInline: true },
-  { opener: "<%#", closer: /%>/g },
-  { opener: "(?<![\\w%])%%", closer: /%%/g, isInline: true },
-  { opener: "^ {0,3}\\[[^\\]\\n]{1,200}\\]: +(?:#|<>) +[(\"'].*$" },
-  { opener: "^import (?:[\\w*, ]{1,200}|[\\w, ]{0,99}\\{[\\w\\s,]{1,999}\\} )from [\"'].*$" },
-  { opener: "^import [\"'][@.].*$" },
-  { opener: "^export (?:const \\w+ =|default |function \\w+\\()", closer: /(?=\n\n)|$/g },
-  { opener: "!\\[[^\\]\\n]{0,500}\\]\\(<?data:", closer: /\)/g },
-  { opener: "^\\[[^\\]\\n]{1,200}\\]: *<?data:", closer: /(?=\n)|$/g },
-  { opener: "<img\\b[^<>]{0,500}?[\"']data:", closer: />/g },
-  { opener: "\\{%-? *raw *-?%\\}", closer: /\{%-? *endraw *-?%\}/g, isLiteral: true },
-  { opener: "^\\{(?:%|\\{[<%]) *(?:end|/)?highlight\\b.*\\}$", show: () => "```" },
-  { opener: "\\{%(?=-? *[a-z])", closer: /%\}/g, isInline: true, show: wordsOf },
-  { opener: "\\{\\{[<%]", closer: /[>%]\}\}/g, isInline: true, show: wordsOf },
-  {
-    opener: "\\{\\{-? *(?=(?:site|page)\\.|[\"'])",
-    closer: /\}\}/g,
-    isInline: true,
-    show: wordsOf,
-  },
-  { opener: "<%[=-]? ", closer: /%>/g, isInline: true, show: nothing },
-  { opener: "\\{: ?(?:\\.|toc|no_toc|\\w{1,20}=)[^{}\\n]{0,200}\\}", show: nothing },
-  { opener: "^ {0,8}:{3,9} ?[\\w-]{0,40}", show: nothing },
-  { opener: " \\^[A-Za-z][A-Za-z0-9-]{3,40}$", show: nothing },
-];
-
-const OPENERS = new RegExp(
-  ["(`+)", ...SYNTAXES.map(({ opener }) => `(${opener})`)].join("|"),
-  "gm",
-);
 const LONGEST_INLINE = 4000;
-/** Attributes that say how to draw something, and not what it says. */
-const PLUMBING = /^(src|class|id|type|style|width|height|icon|colou?r|lang|align|target|rel)$/;
+/** A line of only this is white space to all but the parser, whose paragraph goes on across it. */
+const NO_BREAK = "\u00a0";
 
-/** The quoted arguments of a template tag. In a link, that is its target. */
-function wordsOf(tag: string): string {
-  if (/^\{%-? *(if|elsif|unless|for|assign|set|case|when)\b/.test(tag)) return "";
-  const target = /^\{%-? *(?:link|post_url) +([^\s"']+)/.exec(tag)?.[1];
-  const words = [...tag.matchAll(/(?:(\w{1,40})=)?(?:"([^"]*)"|'([^']*)')/g)]
-    .filter(([, name = ""]) => !PLUMBING.test(name))
-    .map(([, , double, single]) => double ?? single ?? "")
-    .filter((text) => !/^\S+\.(png|jpe?g|gif|svg|webp)$/i.test(text))
-    .filter((text) => !(/^\{%-? *(include|render)/.test(tag) && /^\S+\.\w+$/.test(text)));
-  return target ?? words.join(" ").replaceAll("\n", " ");
+/** The page as its readers see it. Every line stays at its number, and code stays as it is written. */
+export function shownMarkdown(source: string, dialect: Dialect = {}): string {
+  const markdown = dialect.mdx ? withoutComponents(source) : source;
+  const parts: string[] = [];
+  let done = 0;
+  for (const { start, end, shown } of hiddenIn(markdown, dialect)) {
+    const before = markdown.slice(Math.max(0, start - 500), start);
+    const after = markdown.slice(end, end + 20);
+    const lineBreaks = markdown.slice(start, end).replace(/[^\n]+/g, "");
+    const isInSentence =
+      !shown &&
+      /(?:^|\n)(?![#|])[^\n]*[\p{L}\p{N},，、] *\n? *$/u.test(before) &&
+      /^ *\n? *\p{L}/u.test(after);
+    const isAlone = /\n *$/.test(before) && /^ *\n/.test(after);
+    const filler = isInSentence && (lineBreaks.length > 1 || isAlone) ? NO_BREAK : "";
+    parts.push(
+      markdown.slice(done, start),
+      shown,
+      filler,
+      lineBreaks.replaceAll("\n", `\n${filler}`),
+    );
+    // One space stays of the two around it.
+    const hasSpareSpace =
+      !shown && /^ (?! )/.test(after) && (lineBreaks || /(?:^|\s)$/.test(before));
+    done = hasSpareSpace ? end + 1 : end;
+  }
+  return parts.join("") + markdown.slice(done);
 }
 
-/** In order. Code shows everything as it is written, so nothing in it is hidden. */
-export const hiddenIn: (markdown: string) => readonly Hidden[] = memoizeLastPage(findHidden);
+/** A plain text file hides nothing, so what Markdown would hide is escaped. */
+export function shownText(text: string): string {
+  const parts: string[] = [];
+  let done = 0;
+  for (const { start } of hiddenIn(text, {})) {
+    const mark = start + text.slice(start, start + 5).search(/[<[:]/);
+    parts.push(text.slice(done, mark), "\\");
+    done = mark;
+  }
+  return parts.join("") + text.slice(done);
+}
 
-function findHidden(markdown: string): Hidden[] {
-  const found: Hidden[] = [];
-  const openers = new RegExp(OPENERS);
+function* hiddenIn(markdown: string, dialect: Dialect): Generator<Hidden> {
+  const syntaxes = SYNTAXES.filter(({ needs }) => !needs || dialect[needs]);
+  const openers = new RegExp(
+    ["(`+)", ...syntaxes.map(({ opener }) => `(${opener})`)].join("|"),
+    "gm",
+  );
   const closers = new Closers(markdown);
   let code: [number, number][] | undefined;
   let block = 0;
@@ -105,45 +73,24 @@ function findHidden(markdown: string): Hidden[] {
       continue;
     }
     const from = openers.lastIndex;
-    const syntax = SYNTAXES[match.findLastIndex((group) => group !== undefined) - 2];
+    const syntax = syntaxes[match.findLastIndex((group) => group !== undefined) - 2];
     if (!syntax) {
       openers.lastIndex = codeSpanEnd(markdown, match[0], from);
       continue;
     }
 
     const [closerStart, end] = syntax.closer ? closers.next(syntax.closer, from) : [from, from];
-    const mustStayInline =
-      syntax.isInline &&
-      (syntax.show || markdown[start - 1]?.trim() || markdown[start - 1] === " ");
+    const isBlock = syntax.mayBeBlock && (start === 0 || markdown[start - 1] === "\n");
+    const mustStayInline = syntax.isInline && !isBlock;
     if (end === Infinity || (mustStayInline && !isInParagraph(markdown, from, end))) continue;
     openers.lastIndex = end;
     if (!syntax.isLiteral) {
-      const shown = syntax.show?.(markdown.slice(start, end));
-      found.push({ start, end, isTag: shown !== undefined, shown: shown ?? "" });
+      yield { start, end, shown: syntax.show?.(markdown.slice(start, end)) ?? "" };
     } else if (syntax.closer) {
-      found.push({ start, end: from, isTag: true, shown: "" });
-      found.push({ start: closerStart, end, isTag: true, shown: "" });
+      yield { start, end: from, shown: "" };
+      yield { start: closerStart, end, shown: "" };
     }
   }
-  return found;
-}
-
-/** The page without what its readers never see. Every line stays at its number. */
-export function shownMarkdown(
-  markdown: string,
-  hidden = hiddenIn(markdown),
-  [from, to] = [0, markdown.length],
-): string {
-  let text = "";
-  let done = from;
-  for (const { start, end, shown } of hidden) {
-    const lineBreaks = markdown
-      .slice(Math.max(start, from), Math.min(end, to))
-      .replace(/[^\n]+/g, "");
-    text += markdown.slice(done, start) + (start < from ? "" : shown) + lineBreaks;
-    done = end;
-  }
-  return text + markdown.slice(done, to);
 }
 
 /** Remembers each closer's next place, so that many unclosed openers take linear time. */

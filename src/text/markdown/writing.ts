@@ -12,7 +12,7 @@ export function escapeText(text: string): string {
   const escaped = text
     .replace(/\\(?=[!-/:-@[-`{-~])/g, "\\\\")
     .replace(/<(?=[a-z/!?])|\](?=[(:])|&(?=#?\w{1,32};)/gi, "\\$&")
-    .replace(/^(?=#{1,6}(\s|$)|>|[-+*](\s|$)|[-=_*]{2,}\s*$|```|~~~)/, SOFT_ESCAPE)
+    .replace(/^(?=#{1,6}(\s|$)|>|[-+*](\s|$)|[-=_*]{2,}\s*$|```|~~~|!!!|\?\?\?|:::)/, SOFT_ESCAPE)
     .replace(/^(\d{1,9})(?=[.)](\s|$))/, `$1${SOFT_ESCAPE}`);
   // One asterisk alone, or one between spaces, cannot be emphasis.
   const asterisks = /(?<=[^\s\0])\*|(?<!\0)\*(?=\S)/g;

@@ -1,9 +1,13 @@
 import type { Properties } from "../../../core/document.js";
+import { isoDate } from "../../dates.js";
 import { type Field, isTable } from "./block.js";
 
 /** Where Hugo and Zola keep a page's own fields. */
 const OWN_FIELDS = /^(?:params|extra|taxonomies)$/i;
-const DATE_KEYS = ["updated", "updated_at", "last_modified_at", "lastmod", "date"];
+const UPDATED_KEY =
+  /^(?:date[_ -]?)?(?:last[_ -]?)?(?:updated?|mod|modified)(?:[_ -]?(?:at|on|date))?$/i;
+/** A day that has begun somewhere on Earth is not in the future. */
+const AHEAD_MS = 14 * 3_600_000;
 
 /** Every field that is a value or a list of values, under its key as written. */
 export function propertiesOf(fields: Field[]): Properties {
@@ -38,18 +42,25 @@ export function tagsIn(properties: Properties): string[] {
   return tags.map((tag) => tag.trim().replace(/^#/, "")).filter(Boolean);
 }
 
-export function dateIn(properties: Properties): { updatedAt?: string; warning?: string } {
-  const [written] = valuesOf(properties, ...DATE_KEYS);
-  if (!written) return {};
-  const updatedAt = isoDate(written);
-  if (updatedAt) return { updatedAt };
-  return { warning: `Its date "${written}" is not YYYY-MM-DD, so it is ignored.` };
+export interface Dates {
+  updatedAt?: string;
+  /** Site generators mean the day of publication by `date`. */
+  publishedAt?: string;
+  warning?: string;
 }
 
-/** Year first only, since 01/02/2024 has two meanings. Without a zone, the time is UTC. */
-function isoDate(written: string): string | undefined {
-  const form = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d[\d:.]*) ?(Z|[+-]\d\d:?\d\d)?)?$/;
-  const [, day, time = "00:00", zone = "Z"] = form.exec(written) ?? [];
-  const moment = Date.parse(`${day}T${time}${zone}`);
-  return day && !Number.isNaN(moment) ? new Date(moment).toISOString() : undefined;
+export function datesIn(properties: Properties): Dates {
+  const keys = Object.keys(properties).filter((key) => UPDATED_KEY.test(key));
+  const updated = valuesOf(properties, "updated", ...keys.map((key) => key.toLowerCase()));
+  const [written, date] = [updated[0], valuesOf(properties, "date")[0]];
+  const dates = { updatedAt: pastDate(written), publishedAt: pastDate(date) };
+  const faulty = written ?? (date && !isoDate(date) ? date : undefined);
+  if (!faulty || dates.updatedAt) return dates;
+  const fault = isoDate(faulty) ? "is in the future" : "is not clearly a date such as 2026-03-01";
+  return { ...dates, warning: `Its date "${faulty}" ${fault}, so it is ignored.` };
+}
+
+function pastDate(written = ""): string | undefined {
+  const date = isoDate(written);
+  return date && Date.parse(date) < Date.now() + AHEAD_MS ? date : undefined;
 }
