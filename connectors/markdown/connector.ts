@@ -67,7 +67,7 @@ class MarkdownConnector implements Connector {
   async *list(signal: AbortSignal): AsyncIterable<Entry> {
     signal.throwIfAborted();
     const listing = await this.#origin.list(signal);
-    const plainFiles = await PlainFiles.load(this.#context.cacheDir);
+    const plainFiles = await PlainFiles.load(this.#context);
     let found: boolean | undefined;
     this.#isWikilinked = () => (found ??= hasWikilinks(listing));
     for (const id of listing.survey.ids) {

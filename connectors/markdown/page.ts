@@ -65,7 +65,7 @@ function readMarkdown(
   const { properties, frontMatterLines, ...split } = splitFrontMatter(text);
   const isText = file.format.type === "text";
   const markdown = isText ? shownText(split.markdown) : shownMarkdown(split.markdown, file.dialect);
-  if (!markdown.trim()) throw new UnindexableError("The file has no text.");
+  if (!markdown.trim()) throw new UnindexableError("The file has no text to show.");
   const body = markdown
     .split("\n")
     .fill("", 0, frontMatterLines ?? 0)

@@ -1,9 +1,11 @@
+import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { CONVERSION_VERSION } from "../../src/convert/converted-file.js";
 import { checkFileSize } from "../../src/convert/files.js";
 import { type Access, OPEN } from "../../src/core/access.js";
-import { rethrowUnless } from "../../src/core/errors.js";
+import type { ConnectorContext } from "../../src/core/connector.js";
+import { messageOf } from "../../src/core/errors.js";
 import { VERSION } from "../../src/system/version.js";
 import { decodeText } from "../../src/text/decode.js";
 import { isMarkup, type SourceFile } from "./file.js";
@@ -29,19 +31,23 @@ export function traitsOf({ format: { type }, size, bytes }: SourceFile): Traits 
 /** Remembers the files that have no traits, which most have not, since decoding is most of a listing. */
 export class PlainFiles {
   readonly #path: string;
+  readonly #complain: (error: unknown) => void;
   readonly #known: Set<string>;
   readonly #seen = new Set<string>();
 
-  private constructor(path: string, known: string[]) {
+  private constructor(path: string, known: string[], complain: (error: unknown) => void) {
+    this.#complain = complain;
     this.#path = path;
     this.#known = new Set(known);
   }
 
   /** Another release may find what this one does not. A line that a crash cut short matches no file. */
-  static async load(cacheDir: string): Promise<PlainFiles> {
+  static async load({ cacheDir, warn }: ConnectorContext): Promise<PlainFiles> {
     const path = join(cacheDir, `plain-files-${VERSION}-${CONVERSION_VERSION}.txt`);
-    const text = await readFile(path, "utf8").catch((error) => rethrowUnless("ENOENT", error));
-    return new PlainFiles(path, text?.split("\n") ?? []);
+    // It is only a cache, and must not hold up a change of access.
+    const complain = (error: unknown): void => warn(`Listings will be slower: ${messageOf(error)}`);
+    const text = existsSync(path) ? await readFile(path, "utf8").catch(complain) : "";
+    return new PlainFiles(path, text?.split("\n") ?? [], complain);
   }
 
   traitsOf(file: SourceFile): Traits {
@@ -54,7 +60,8 @@ export class PlainFiles {
 
   async save(): Promise<void> {
     if ([...this.#seen].every((key) => this.#known.has(key))) return;
-    await mkdir(dirname(this.#path), { recursive: true, mode: 0o700 });
-    await writeFile(this.#path, [...this.#seen].join("\n"));
+    await mkdir(dirname(this.#path), { recursive: true, mode: 0o700 })
+      .then(() => writeFile(this.#path, [...this.#seen].join("\n")))
+      .catch(this.#complain);
   }
 }

@@ -12,7 +12,7 @@ export {
 export { escapeMarkdown, htmlToMarkdown } from "../convert/html/to-markdown.js";
 export { foldName, readersSchema } from "../core/access.js";
 export type { Metadata } from "../core/document.js";
-export { codeOf, messageOf, rethrowUnless } from "../core/errors.js";
+export { codeOf, messageOf } from "../core/errors.js";
 export { fingerprint } from "../core/hash.js";
 export { HttpClient, HttpError } from "../system/http.js";
 export { realFolder } from "../system/paths.js";

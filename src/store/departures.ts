@@ -5,7 +5,7 @@ import { KbError, rethrowUnless } from "../core/errors.js";
 import { departureFromFormat2 } from "./migrations/from-format-2.js";
 import type { Restriction } from "./rows.js";
 
-/** A restricted document that is gone, and may turn up elsewhere. */
+/** The text of a restricted document that is gone, and may turn up elsewhere. */
 export interface Departure {
   source: string;
   id: string;
@@ -13,10 +13,13 @@ export interface Departure {
   /** The lowest hashes of its phrases, packed, by which it is known again after an edit. */
   phrases: string;
   at: number;
+  /** Absent if the document was deleted. */
+  cause?: "edited" | "renamed";
 }
 
 export const DEPARTURE_PHRASES = 512;
-const MEMORY_MS = 90 * 86_400_000;
+const DAY_MS = 86_400_000;
+const DAYS_KEPT = 90;
 
 /** A file for each source. They are kept beside the index, so that they outlive a rebuild. */
 export class Departures {
@@ -36,9 +39,14 @@ export class Departures {
     const path = this.#pathOf(source);
     try {
       const stored: Departure[] = JSON.parse(await readFile(path, "utf8"));
-      return stored
-        .filter(({ at }) => at > Date.now() - MEMORY_MS)
-        .map((departure) => departureFromFormat2(departure, source));
+      return (
+        stored
+          // A copy of an earlier version was made before the edit, and is met at once.
+          .filter(
+            ({ at, cause }) => at > Date.now() - DAY_MS * (cause === "edited" ? 1 : DAYS_KEPT),
+          )
+          .map((departure) => departureFromFormat2(departure, source))
+      );
     } catch (error) {
       if (!(error instanceof SyntaxError)) return rethrowUnless("ENOENT", error) ?? [];
       throw new KbError(

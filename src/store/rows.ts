@@ -26,7 +26,7 @@ export interface StoredEntry extends Entry {
 export interface Hold {
   /** That page, or the folder rule. */
   from: string;
-  cause: "moved" | "copied" | "unmatched";
+  cause: "moved" | "copied" | "named" | "unmatched";
   rules: Restriction[];
   /** Fingerprint of the rules of its own place. Once they change, the operator has decided. */
   place: string;
@@ -42,6 +42,8 @@ export interface Restriction {
   readers?: Principal[];
   /** Nothing but the time at which the page came speaks for it. */
   isGuess?: boolean;
+  /** The id of a page that the rule lost at that time. The guess ends if it comes back. */
+  lost?: string;
 }
 
 export interface StoredDocument extends Metadata {

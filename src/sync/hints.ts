@@ -1,11 +1,11 @@
 import PQueue from "p-queue";
 import { isWithin } from "../core/access.js";
 import type { Hint } from "../core/connector.js";
-import { bodyOf } from "../core/document.js";
 import type { Diagnostic } from "../core/passage.js";
 import type { IndexedDocument, StoredEntry } from "../store/rows.js";
 import { foldersAbove } from "../text/globs.js";
-import { Holds } from "./holds/holds.js";
+import { ownText } from "../text/phrases.js";
+import { going, Holds } from "./holds/holds.js";
 import { isMassDeletion } from "./plan.js";
 import {
   type Complete,
@@ -30,25 +30,29 @@ export async function followHints(
   const left = gone.flatMap((id) => stored.get(id) ?? []);
 
   const holds = new Holds(indexing);
-  await holds.track(indexing, left);
+  // Only a listing can tell whether a folder rule has lost its folder, whether that many deletions
+  // are most of the source, or whether a folder has lost its disk.
+  const known = read.filter(({ entry }) => {
+    const old = stored.get(entry.id);
+    return !source.folders.id || (old && !isOpened(holds.carry(entry, old), old));
+  });
+  const needsListing =
+    known.length < read.length ||
+    isMassDeletion(left.length, 0) ||
+    (await haveLostFolder(indexing, left));
+  const entries = known.map(({ entry }) => entry);
+  await holds.track(indexing, going(needsListing ? [] : left, entries, stored));
   const isRecent = ({ rule }: StoredEntry): boolean =>
     !indexing.writer.state.sources.get(rule.source)?.syncedAt;
   const replace: IndexedDocument[] = [];
-  for (const document of read) {
+  for (const document of known) {
     const old = stored.get(document.entry.id);
-    if (source.folders.id && (!old || isOpened(holds.carry(document.entry, old), old))) continue;
-    const page = { text: bodyOf(document), isRecent };
+    const page = { text: ownText(document), isRecent };
     replace.push({
       ...document,
       entry: await holds.recognise(indexing, document.entry, old, page),
     });
   }
-  // Only a listing can tell whether a folder rule has lost its folder, whether that many deletions
-  // are most of the source, or whether a folder has lost its disk.
-  const needsListing =
-    replace.length < read.length ||
-    isMassDeletion(left.length, 0) ||
-    (await haveLostFolder(indexing, left));
   const remove = needsListing ? [] : gone;
   await writePath.apply({ source: source.name, readAt, replace, remove, skipUnchanged: true });
   filler.wake();

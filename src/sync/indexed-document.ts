@@ -1,4 +1,4 @@
-import { bodyOf, documentName } from "../core/document.js";
+import { documentName } from "../core/document.js";
 import { fingerprint } from "../core/hash.js";
 import { canRead, type ScriptSupport } from "../core/scripts.js";
 import { placeOf, shownPath } from "../store/place.js";
@@ -7,7 +7,7 @@ import { abbreviationsIn, definitionTerm } from "../text/abbreviations.js";
 import { type Chunk, chunk, type TokenBudget } from "../text/chunk.js";
 import { languageOf, languageTerms } from "../text/languages.js";
 import { aliasesIn, fileNameOf, redirectsIn } from "../text/metadata.js";
-import { packed, phrasesOf, sketchOf } from "../text/phrases.js";
+import { ownText, packed, phrasesOf, sketchOf } from "../text/phrases.js";
 import { termsOf } from "../text/terms.js";
 
 /** A record that this version has no text, so that it is not fetched again. */
@@ -76,7 +76,7 @@ export function toIndexedDocument(
     terms: [...nameTerms, ...terms].join(" "),
     aliases: [...aliases, ...redirectsIn(properties)],
     targets: [...new Set(targets)],
-    sketch: packed(sketchOf(phrasesOf(bodyOf(stored)))),
+    sketch: packed(sketchOf(phrasesOf(ownText(stored)))),
     passages,
   };
 }

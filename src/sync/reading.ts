@@ -1,11 +1,11 @@
 import type { Config, Source } from "../config/config.js";
 import { NOBODY } from "../core/access.js";
 import type { Connector } from "../core/connector.js";
-import { bodyOf } from "../core/document.js";
 import { messageOf, UnindexableError } from "../core/errors.js";
 import type { Embedder } from "../models/embedder.js";
 import type { IndexedDocument, StoredEntry } from "../store/rows.js";
 import type { Writer } from "../store/writer.js";
+import { ownText } from "../text/phrases.js";
 import { skippedDocument, toIndexedDocument } from "./indexed-document.js";
 import type { Indexes } from "./indexes.js";
 import { toStoredDocument, toStoredEntry } from "./prepare.js";
@@ -51,7 +51,7 @@ export async function readDocument(
     const fetched = await connector.fetch(id, signal, listed);
     if (!fetched) return { kind: "gone" };
     const stored = await toStoredDocument(config, source, fetched);
-    const entry = await complete(stored.entry, bodyOf(stored));
+    const entry = await complete(stored.entry, ownText(stored));
     return {
       kind: "read",
       document: toIndexedDocument({ ...stored, entry }, embedder, embedder.profile.scripts),

@@ -66,6 +66,7 @@ function describe({ from, cause, rules }: Hold): string {
   const finding = {
     moved: `It seems to have been moved from ${from}`,
     copied: `It seems to be a copy of ${from}`,
+    named: `It has the file name of ${from}, which is gone`,
     unmatched: `It may have been meant by "${from}" under folders, which matches nothing`,
   };
   const levels = new Set(rules.map(({ readers = [] }) => `[${readers.join(", ")}]`));

@@ -4,7 +4,7 @@ import type { StoredEntry } from "../store/rows.js";
 import type { SourceState } from "../store/state.js";
 import { fetchAll } from "./fetching.js";
 import { doubtsOf, emptiedFault, emptiedFolders, missingFault } from "./holds/folders.js";
-import { Holds } from "./holds/holds.js";
+import { going, Holds } from "./holds/holds.js";
 import type { StrictestFirst } from "./holds/order.js";
 import { deletionFault, type Plan, plan, type Stored, tightenings, withText } from "./plan.js";
 import { toStoredEntry } from "./prepare.js";
@@ -56,7 +56,7 @@ export async function syncSource(
   const { listing, stored, readAt, fault } = work;
   if (!listing.isComplete) throw listing.failure;
   await refreshDirectory(indexing);
-  await holds.track(indexing, work.gone, new Set(listing.entries.keys()));
+  await holds.track(indexing, going(work.gone, work.fetch, stored), listing.entries);
 
   const isRecent = ({ id, rule }: StoredEntry): boolean =>
     !states.get(rule.source)?.syncedAt || (rule.source === source.name && !stored.has(id));

@@ -1,5 +1,6 @@
 // A text is compared with another as the set of its runs of three words. The lowest hashes of that
 // set stand in for it (a bottom-k MinHash): similar texts share most of them.
+import { bodyOf, type Document } from "../core/document.js";
 
 /** Hashes of phrases, ascending. */
 export type Phrases = Uint32Array;
@@ -9,6 +10,11 @@ const MOST_CHARACTERS = 1_000_000;
 const SKETCH_SIZE = 32;
 const WORD =
   /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]|\p{N}+|[^\P{L}\p{Script=Han}]+/gu;
+
+/** Without its front matter, which a copy often lacks, unless that is all that it has. */
+export function ownText(document: Pick<Document, "markdown" | "frontMatterLines">): string {
+  return bodyOf(document).trim() || document.markdown;
+}
 
 export function phrasesOf(text: string): Phrases {
   const words = (text.slice(0, MOST_CHARACTERS).toLowerCase().match(WORD) ?? []).map(fnv);

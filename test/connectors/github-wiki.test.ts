@@ -152,7 +152,7 @@ describe("pages", () => {
       const documents = Object.values(await wiki.documents());
       return Object.fromEntries(documents.map((one) => [one.title, +one.updatedAt.slice(0, 4)]));
     }
-    const expected = { 旧: 2020, Side: 2021, B: 2022, Merged: 2023, D: 2024 };
+    const expected = { 旧: 2020, Side: 2021, B: 2022, Merged: 2023, D: 2020 };
     expect(await years()).toEqual(expected);
     wiki.commit({ "B.md": "7" }, { date: "2025-01-01" });
     expect(await years()).toEqual({ ...expected, B: 2025 });

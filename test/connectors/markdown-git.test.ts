@@ -61,7 +61,8 @@ describe("a checkout", () => {
     git("pull");
     expect(await changes(await start())).toEqual(["b.md 2024 Edsger", "旧.md 2020 Ada"]);
     const walks = vi.mocked(lastChanges).mock.calls.filter(([{ paths }]) => paths.length > 0);
-    expect(walks).toMatchObject([[{ revisions: expect.stringContaining("..") }, {}]]);
+    // A walk ends at its last find, which here is the new commit.
+    expect(walks).toMatchObject([[{ paths: ["docs/b.md"] }, {}]]);
 
     git("reset", "--hard", "HEAD~");
     expect(await changes(await start())).toEqual(expected);

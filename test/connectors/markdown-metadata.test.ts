@@ -46,7 +46,8 @@ test.each([
 
 test("what is commented out gives no title, anchor or tag", async () => {
   const text = "{% comment %}\n# Old\n{% endcomment %}\n\n# New {#top}\n\n%% #secret %%\n\n## Old";
-  const { title, anchors, tags } = await page(text);
+  const { fetch } = await open({ "a.md": text }, { dialect: "obsidian" });
+  const { title, anchors, tags } = (await fetch("a.md"))!;
   expect({ title, tags }).toEqual({ title: "New", tags: [] });
   expect(anchors.map(({ line, url }) => `${line} ${url.split("#")[1]}`)).toEqual([
     "5 top",

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
 import { tempDir, writeFiles } from "../support/files.js";
-import { kb, openSynced, project } from "../support/kb.js";
+import { kb, openSynced, project, serveHttp } from "../support/kb.js";
 import { openSource } from "./markdown-folder.js";
 
 const connect = (dir, options: any = {}) =>
@@ -36,7 +36,7 @@ describe("the dialect of a folder", () => {
     [{ "config.toml": "", "content/b.md": "B." }, "obsidian,mdx"],
     [{ "config.toml": "", "other/mkdocs.yml": "" }, "obsidian,site,mdx"],
     [{ "docusaurus.config.ts": "" }, "obsidian"],
-    [{ "b.md": "See [[c|that]].", "c.md": "C." }, "site,mdx"],
+    [{ "b.md": "See [[cats|that]].", "cats.md": "C." }, "site,mdx"],
     [{ "b.md": "Test [[ -f a ]], `[[a]]` and [[servers]]." }, "obsidian,site,mdx"],
   ])("with %j shows %s", async (files, shown) => expect(await left(files)).toBe(shown));
 
@@ -186,4 +186,9 @@ test("links lead to the current page of a title, to a block, and to a page's own
   expect((await base.read({ document: "[[Travel policy]]" })).document).toBe("docs:rules/2026.md");
   expect((await base.read({ document: "[[2026#^early]]" })).text).toBe("Book early.");
   expect((await kb(place, "gaps", "--json")).json().broken_links).toEqual([]);
+  // The web page draws a link as broken unless this names its target.
+  const server = await serveHttp(place, "--read-only");
+  const page = await (await server.post("/api/page", { document: "docs:start.md" })).json();
+  expect(page.links.find(({ title }) => title === "Start").targets).toHaveLength(4);
+  expect(page.linked_from).toEqual([]);
 });

@@ -144,8 +144,8 @@ describe("pages", () => {
   test.each([
     ["a.md", "", /empty/],
     ["a.md", "---\ntitle: a\n---\n \n", /no text/],
-    ["a.md", Buffer.from("Café", "latin1"), /UTF-8/],
-    ["a.md", Buffer.from("Text", "utf16le"), /UTF-8/],
+    ["a.md", "<!-- Only a comment. -->", /no text/],
+    ["a.md", Buffer.from([0x61, 0, 0, 0, 1, 2]), /UTF-8/],
     ["a.pdf", "Text", /broken/],
   ])("says why %s has no text (%#)", async (id, content, reason) => {
     const { ids, fetch } = await open({ [id]: content });

@@ -116,6 +116,8 @@ describe("Excel", () => {
     expect(
       await rowsIn(sheet(["", hidden, 'hidden="true"', `${hidden} outlineLevel="1"`])),
     ).toEqual(["14", "2 hidden rows were"]);
+    const group = 'outlineLevel="1"';
+    expect((await rowsIn(sheet(["", group, `${group} ${hidden}`, group])))[0]).toBe("124");
     const marks = ["", hidden, "", hidden];
     expect(await rowsIn(sheet(marks, `<autoFilter ref="A1:A3">${filter}</autoFilter>`))).toEqual([
       "123",

@@ -21,8 +21,11 @@ describe("CSV", () => {
   });
 
   test("says what it cannot read", async () => {
-    const latin = await converted("csv", Buffer.from("Name,Town\nA,Köln", "latin1"));
-    expect(latin.warning).toMatch(/could not be decoded.*UTF-8/);
+    const mixed = await converted(
+      "csv",
+      Buffer.concat([Buffer.from("Name,Town\nJürgen,Köln\nRenée,Caf"), Buffer.from([0xe9])]),
+    );
+    expect(mixed.warning).toMatch(/could not be decoded.*UTF-8/);
     await expect(converted("csv", 'a,b\n"open,1\nc,2')).rejects.toThrow(/Row 2 .*quotation mark/);
   });
 });
@@ -106,7 +109,10 @@ describe("HTML", () => {
   });
 
   test("says so when it decodes to replacement characters", async () => {
-    const page = await converted("html", Buffer.from("<p>Café</p>", "latin1"));
+    const page = await converted(
+      "html",
+      Buffer.from('<meta charset="utf-8"><p>Café</p>', "latin1"),
+    );
     expect(page.warning).toMatch(/replacement characters.*meta charset/);
   });
 });

@@ -12,7 +12,7 @@ import { beginSignIn, clientState, refresh, signIn, visitor } from "../support/s
 const DOCUMENT = "https://assistant.example/client.json";
 
 // The guard would refuse a loopback server, so the document is handed over in its place.
-vi.mock("../../src/http/sso/public-fetch.js", () => ({
+vi.mock("../../src/auth/sso/public-fetch.js", () => ({
   fetchPublic: async () =>
     Response.json({
       client_id: DOCUMENT,

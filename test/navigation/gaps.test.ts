@@ -117,7 +117,10 @@ test("kb gaps shows broken links, and where near-duplicates differ in a number",
 
 test("an operator is not shown a question about a page that they may not read", async () => {
   const insider = { name: "hanna", groups: ["hr"] };
-  const secret = ["Is the annual bonus taxed abroad?", "Can I donate my bonus to charity?"];
+  const secret = [
+    "Do interns lose their bonus if they resign?",
+    "Can I donate my bonus to charity?",
+  ];
   await searcher.ask(insider, { question: secret[0]! });
   await searcher.ask(BOB, { question: secret[1]! });
   await searcher.ask(insider, { question: "Who feeds the office parrot?" });

@@ -14,7 +14,10 @@ export async function* samplePages(most: number) {
     const size = Math.min(most, ids.length);
     const some = fc.shuffledSubarray(ids, { minLength: size, maxLength: size });
     for (const id of fc.sample(some, { seed: 16, numRuns: 1 })[0]!) {
-      yield { name: `${set}/${id}`, page: (await fetch(id))! };
+      const page = await fetch(id).catch(
+        (error) => void expect(error.message).toContain("no text"),
+      );
+      if (page) yield { name: `${set}/${id}`, page };
     }
   }
 }

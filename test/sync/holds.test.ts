@@ -171,6 +171,44 @@ describe("a copy of a restricted page", () => {
     expect(await place.seenBy("ada")).toHaveLength(3);
   });
 
+  test.each([false, true])(
+    "is held when the original is rewritten at once (hints: %s)",
+    async (byHint) => {
+      const facts = "---\nsalary: 91000\nrating: below the bar this year\n---\n";
+      const place = await synced({ ...FILES, "hr/ada.md": facts });
+      place.move("hr/pay.md", "2026.md");
+      place.write({ "hr/pay.md": "# Pay\n\nNext year is not decided yet.", "facts.md": facts });
+      await (byHint ? place.hint("hr/pay.md", "2026.md", "facts.md") : place.sync());
+      expect(await place.seenBy()).toEqual(["lunch.md"]);
+      expect(await place.seenBy("ada")).toHaveLength(5);
+    },
+  );
+
+  test("is held after --allow-moves has released others", async () => {
+    const place = await synced();
+    place.remove("hr/pay.md");
+    await place.sync({ allowMoves: true });
+    place.write({ "money.md": PAY });
+    expect(await place.sync()).toContain("--allow-moves");
+  });
+
+  test("is not one for the name of a renamed page, or for coming while a folder was away", async () => {
+    const folders = { ...HR, "**/*.private.md": ["group:hr"] };
+    const place = await synced({ ...FILES, "a.private.md": "Mine." }, { docs: docs({ folders }) });
+    place.move("hr/pay.md", "hr/salary.md");
+    await place.sync();
+    place.remove("a.private.md");
+    place.write({ "eng/pay.md": "Pay the vendors by card." });
+    expect(await place.sync()).toBe("");
+
+    place.move("hr", "../away");
+    place.write({ "new.md": "New." });
+    expect(await place.sync()).toContain("does not exist");
+    place.move("../away", "hr");
+    expect(await place.sync()).toBe("");
+    expect(await place.seenBy()).toEqual(["eng/pay.md", "lunch.md", "new.md"]);
+  });
+
   test("is held in another source, whichever is synced first, until the rule is dropped", async () => {
     const open = docs({ path: "open" });
     const place = wiki(FILES, { open, docs: docs({ folders: HR }) });

@@ -192,7 +192,7 @@ describe("paginate", () => {
 // Node reads these settings once, so each case needs a process of its own.
 describe("a company network", () => {
   async function askFromChild(url: string, env: Record<string, string>) {
-    const module = new URL("../../src/kit/http.ts", import.meta.url).href;
+    const module = new URL("../../src/system/http.ts", import.meta.url).href;
     const script = `
       const [module, url] = process.argv.slice(1);
       const { HttpClient } = await import(module);

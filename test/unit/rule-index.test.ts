@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { IndexTable } from "../../src/store/index-table.js";
+import { columnsOf } from "../../src/store/migrations/from-format-1.js";
 import { ruleHash } from "../../src/store/rows.js";
 import { Scope } from "../../src/store/scope.js";
 import { Snapshot } from "../../src/store/snapshot.js";
@@ -77,7 +78,13 @@ test("a forbidden row that a filter lets through is not given out", async () => 
   await index.replace([documentOf(0, "group:a"), documentOf(1, "group:b")]);
   const groups: any = [{ hash: ruleHash(ruleOf("group:a") as any) }];
   const scope = new Scope({
-    ...{ table: await latest(), summary: { rows: 400 } as any, groups, access: "true" },
+    ...{
+      table: await latest(),
+      summary: { rows: 400, columns: columnsOf(["summary", "links"]) } as any,
+      groups,
+      access: "true",
+    },
+    recipe: index.recipe,
     permits: () => false,
     cached: (_, compute) => compute(),
   });

@@ -18,7 +18,7 @@ export interface AskResult {
 
 const HOUR_MS = 3_600_000;
 /** Below this score a passage is only the least bad of unrelated ones. */
-const LEAST_MATCH = 0.15;
+const LEAST_MATCH = 0.025;
 const NEAR_BEST = 0.8;
 const MOST_REMEMBERED = 10_000;
 

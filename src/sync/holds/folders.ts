@@ -10,12 +10,13 @@ export interface Doubts {
   /** They name a folder that does not exist. `source` is set for the folder of an inner source. */
   missing: (FolderRule & { source?: string })[];
   /** Their last pages have just left, as when a folder is renamed. Any new page may be theirs. */
-  emptied: FolderRule[];
+  emptied: (FolderRule & { lost?: string })[];
   /** Wildcards that match nothing, just after an edit of the rules. */
   idle: FolderRule[];
+  listed: Stored;
 }
 
-export const NO_DOUBTS: Doubts = { missing: [], emptied: [], idle: [] };
+export const NO_DOUBTS: Doubts = { missing: [], emptied: [], idle: [], listed: new Map() };
 
 const LEAST_PAGES_OF_A_DISK = 10;
 
@@ -35,11 +36,19 @@ export async function doubtsOf(
     if ((await connector.probe?.(rule.pattern, signal)) === "missing") missing.push(rule);
   }
   const wildcards = unmatched.filter(({ pattern }) => isWildcard(pattern));
-  const hadNoPages = new Set(unmatched.length > 0 ? source.folders.idle(stored.keys()) : []);
-  const emptied = unmatched.filter(
-    (rule) => !hadNoPages.has(rule) && (missing.includes(rule) || wildcards.includes(rule)),
+  // A wildcard may start with a folder's name, and so lose its pages to a renaming too.
+  const ofFolders = unmatched.filter(
+    (rule) =>
+      missing.includes(rule) || (wildcards.includes(rule) && /^[^*?]+\//.test(rule.pattern)),
   );
-  return { missing, emptied, idle: areRulesNew ? wildcards : [] };
+  const gone = ofFolders.length > 0 ? [...stored.keys()].filter((id) => !listed.has(id)) : [];
+  const lostBy = new Map(
+    gone.flatMap((id) => source.folders.matching(id).map((rule) => [rule, id])),
+  );
+  const emptied = ofFolders.flatMap((rule) =>
+    lostBy.has(rule) ? { ...rule, lost: lostBy.get(rule) } : [],
+  );
+  return { missing, emptied, idle: areRulesNew ? wildcards : [], listed };
 }
 
 export function missingFault({ missing }: Doubts): string | undefined {
@@ -50,7 +59,7 @@ export function missingFault({ missing }: Doubts): string | undefined {
   const subject = names.length > 5 ? [...names.slice(0, 5), `${names.length - 5} more`] : names;
   return (
     `${subject.join(", ")} ${names.length > 1 ? "do" : "does"} not exist, so no new or restricted ` +
-    "page is opened. Correct or remove that in kb.yaml, or make the folder, and run kb sync."
+    "page is opened. If it was mistyped or renamed, correct it in kb.yaml. If it is gone for good, remove it there. Then run kb sync."
   );
 }
 

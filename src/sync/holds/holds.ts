@@ -1,16 +1,32 @@
 import { isWithin } from "../../core/access.js";
-import type { FolderRule } from "../../core/connector.js";
-import { bodyOf, documentName } from "../../core/document.js";
+import { documentName } from "../../core/document.js";
 import { fingerprint } from "../../core/hash.js";
 import { DEPARTURE_PHRASES, type Departure, Departures } from "../../store/departures.js";
 import type { Hold, Restriction, StoredEntry } from "../../store/rows.js";
 import { fileNameOf } from "../../text/metadata.js";
-import { packed, phrasesOf } from "../../text/phrases.js";
+import { ownText, packed, phrasesOf } from "../../text/phrases.js";
+import { contentOf, type Stored } from "../plan.js";
 import type { Indexing, Reading } from "../reading.js";
 import { narrowed } from "../rules.js";
 import { type Doubts, NO_DOUBTS } from "./folders.js";
 import { type Original, Originals } from "./originals.js";
 import { isFor, narrowing, restrictionsOf } from "./restrictions.js";
+
+export interface Going extends Pick<Departure, "cause"> {
+  entry: StoredEntry;
+}
+
+/** The stored pages that are `gone`, and those whose text one of the `present` entries replaces. */
+export function going(gone: StoredEntry[], present: StoredEntry[], stored: Stored): Going[] {
+  const arrived = new Set(present.filter(({ id }) => !stored.has(id)).map(contentOf));
+  const edited = present.flatMap((entry): Going[] => {
+    const old = stored.get(entry.id);
+    return old && contentOf(old) !== contentOf(entry) ? [{ entry: old, cause: "edited" }] : [];
+  });
+  const causeOf = (entry: StoredEntry): Going["cause"] =>
+    arrived.has(contentOf(entry)) ? "renamed" : undefined;
+  return [...edited, ...gone.map((entry) => ({ entry, cause: causeOf(entry) }))];
+}
 
 const DOCUMENTS_PER_READ = 200;
 
@@ -34,37 +50,42 @@ export class Holds {
     this.#isOff = isConfirmed || (readers === "inherit" && !place);
   }
 
-  /** Remembers the restricted pages that have `left`, and forgets those that are `listed` again. */
-  async track({ indexes }: Indexing, left: StoredEntry[], listed?: Set<string>): Promise<void> {
+  /** Remembers the text of restricted pages that is about to go, and forgets those `listed` again. */
+  async track({ indexes }: Indexing, leaving: Going[], listed?: Stored): Promise<void> {
     const { config, source } = this.#reading;
-    const file = new Departures(config.workDir);
-    if (this.#isOff) return file.write(source.name, []);
-    if (left.length === 0 && !listed) return;
-    const earlier = await file.read(source.name);
-    const departures = earlier.filter(({ id }) => !listed?.has(id));
-    const known = new Set(departures.map(({ id }) => id));
     // With no other source to turn up in, a page cannot leave its own source's readers.
-    const canLeave = (entry: StoredEntry): boolean =>
+    const watched = leaving.filter(({ entry }) =>
       restrictionsOf(config, entry).some(
         (one) => config.sources.length > 1 || one.pattern !== undefined || !one.source,
-      );
-    const names = left
-      .filter((entry) => !known.has(entry.id) && canLeave(entry))
-      .map(({ id }) => documentName(source.name, id));
+      ),
+    );
+    if (watched.length === 0 && !listed) return;
+    const file = new Departures(config.workDir);
+    const earlier = await file.read(source.name);
+    const kept = earlier.filter(({ id, cause }) => cause === "edited" || !listed?.has(id));
+    const departures = new Map(kept.map((one) => [one.id + one.phrases, one]));
+    const causes = new Map(
+      watched.map(({ entry, cause }) => [documentName(source.name, entry.id), cause]),
+    );
+    const names = [...causes.keys()];
     for (let start = 0; start < names.length; start += DOCUMENTS_PER_READ) {
       const batch = names.slice(start, start + DOCUMENTS_PER_READ);
       for (const stored of await indexes.target.documents(batch)) {
-        departures.push({
+        const { id } = stored.entry;
+        const phrases = packed(phrasesOf(ownText(stored)).subarray(0, DEPARTURE_PHRASES));
+        const [rules, cause] = [restrictionsOf(config, stored.entry), causes.get(stored.document)];
+        departures.set(id + phrases, {
           source: source.name,
-          id: stored.entry.id,
-          rules: restrictionsOf(config, stored.entry),
-          phrases: packed(phrasesOf(bodyOf(stored)).subarray(0, DEPARTURE_PHRASES)),
+          id,
+          rules,
+          phrases,
+          cause,
           at: Date.now(),
         });
       }
     }
-    if (names.length > 0 || departures.length < earlier.length) {
-      await file.write(source.name, departures);
+    if (names.length > 0 || kept.length < earlier.length) {
+      await file.write(source.name, [...departures.values()]);
     }
   }
 
@@ -91,7 +112,7 @@ export class Holds {
       .all()
       .then((departures) => [
         new Originals({ config, source, table: indexes.target, departures, isRecent }),
-        departures.filter((departure) => departure.source === source.name),
+        departures.filter((departure) => departure.source === source.name && !departure.cause),
       ]);
     const [originals, departures] = await this.#originals;
     const name = old ? "" : fileNameOf(entry.id).toLowerCase();
@@ -99,7 +120,7 @@ export class Holds {
     const found: Original[] = [
       // A page is often saved empty first.
       ...(await originals.of(entry, text, old?.skipped ? undefined : old)),
-      ...namesakes.map((departure) => ({ ...departure, isGone: true })),
+      ...namesakes.map((departure) => ({ ...departure, cause: "named" as const })),
     ].filter(({ rules }) => narrowing(config, rules, entry).length > 0);
 
     const carried = this.#carried(entry, old);
@@ -112,7 +133,7 @@ export class Holds {
     const [first] = found;
     const origin = first && {
       from: first.source === source.name ? first.id : documentName(first.source, first.id),
-      cause: first.isGone ? ("moved" as const) : ("copied" as const),
+      cause: first.cause,
     };
     const guess = { from: guesses[0]?.pattern ?? "", cause: "moved" as const };
     const hold = { ...(carried.hold ?? origin ?? guess), rules, place: this.#placeOf(entry.id) };
@@ -124,7 +145,10 @@ export class Holds {
     const place = this.#placeOf(entry.id);
     // A mistyped key must not pass for the operator's decision.
     if (old.hold && this.doubts.missing.length > 0) return { ...entry, hold: old.hold };
-    if (old.hold?.place === place) return this.#held(entry, old.hold);
+    if (old.hold?.place === place) {
+      const rules = old.hold.rules.filter(({ lost }) => !lost || !this.doubts.listed.has(lost));
+      return this.#held(entry, { ...old.hold, rules });
+    }
 
     // The page has just lost a level that a wildcard has, which now matches nothing.
     const lost = old.access.filter((level) => !isWithin(entry.rule.access, level));
@@ -151,7 +175,7 @@ export class Holds {
     return { ...entry, rule: narrowed(entry.rule, [...levels, ...kept]) };
   }
 
-  #guesses(rules: FolderRule[]): Restriction[] {
+  #guesses(rules: Doubts["emptied"]): Restriction[] {
     return rules.map((rule) => ({ source: this.#reading.source.name, ...rule, isGuess: true }));
   }
 

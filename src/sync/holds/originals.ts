@@ -1,12 +1,12 @@
 import { LRUCache } from "lru-cache";
 import type { Config, Source } from "../../config/config.js";
 import { canonicalAccess, isWithin } from "../../core/access.js";
-import { bodyOf, documentName } from "../../core/document.js";
+import { documentName } from "../../core/document.js";
 import { DEPARTURE_PHRASES, type Departure } from "../../store/departures.js";
 import type { IndexTable } from "../../store/index-table.js";
 import { matchesFormat2Departure } from "../../store/migrations/from-format-2.js";
-import type { Restriction, StoredEntry } from "../../store/rows.js";
-import { type Phrases, phrasesOf, sketchOf, unpacked } from "../../text/phrases.js";
+import type { Hold, Restriction, StoredEntry } from "../../store/rows.js";
+import { ownText, type Phrases, phrasesOf, sketchOf, unpacked } from "../../text/phrases.js";
 import { narrowing, restrictionsOf } from "./restrictions.js";
 
 /** A restricted page whose text another page has. */
@@ -14,7 +14,7 @@ export interface Original {
   source: string;
   id: string;
   rules: Restriction[];
-  isGone: boolean;
+  cause: Hold["cause"];
 }
 
 export interface Comparison {
@@ -57,11 +57,11 @@ export class Originals {
       fileOf(config, source, id) !== fileOf(config, entry.rule.source, entry.id);
     const narrows = (rules: Restriction[]): boolean => narrowing(config, rules, entry).length > 0;
     const isTelling = (one: Departure): boolean =>
-      isOther(one.source, one.id) && narrows(one.rules);
+      !(old && one.cause === "edited") && isOther(one.source, one.id) && narrows(one.rules);
 
     const found: Original[] = departures
       .filter((departure) => matchesFormat2Departure(departure, text) && isTelling(departure))
-      .map((departure) => ({ ...departure, isGone: true }));
+      .map((departure) => ({ ...departure, cause: "moved" }));
     const gone = this.#departed.nearest(keys, isTelling);
     if (old && gone.length === 0) return found;
 
@@ -87,7 +87,8 @@ export class Originals {
       const kept = unpacked(departure.phrases);
       const highest = kept.length < DEPARTURE_PHRASES ? Infinity : (kept.at(-1) as number);
       const sample = phrases.filter((hash) => hash <= highest);
-      if (isNearly(unknown(sample), unknown(kept))) found.push({ ...departure, isGone: true });
+      if (isNearly(unknown(sample), unknown(kept)))
+        found.push({ ...departure, cause: departure.cause === "edited" ? "copied" : "moved" });
     }
     for (const page of present) {
       const theirs = await this.#phrasesOf(page);
@@ -97,7 +98,7 @@ export class Originals {
         sharedBy(phrases, theirs) >= SAME_TEXT * Math.max(phrases.length, theirs.length);
       if ((isRecent(page) && !isTwin) || !isNearly(unknown(phrases), unknown(theirs))) continue;
       const rules = restrictionsOf(config, page);
-      found.push({ source: page.rule.source, id: page.id, rules, isGone: false });
+      found.push({ source: page.rule.source, id: page.id, rules, cause: "copied" });
     }
     return found;
   }
@@ -136,7 +137,7 @@ export class Originals {
       this.#phrases.get(name) ??
       this.#comparison.table
         .documents([name])
-        .then(([stored]) => phrasesOf(stored ? bodyOf(stored) : ""));
+        .then(([stored]) => phrasesOf(stored ? ownText(stored) : ""));
     this.#phrases.set(name, phrases);
     return phrases;
   }

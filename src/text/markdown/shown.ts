@@ -46,7 +46,7 @@ export function shownMarkdown(source: string, dialect: Dialect = {}): string {
 export function shownText(text: string): string {
   const parts: string[] = [];
   let done = 0;
-  for (const { start } of hiddenIn(text, {})) {
+  for (const { start } of hiddenIn(text, {}, true)) {
     const mark = start + text.slice(start, start + 5).search(/[<[:]/);
     parts.push(text.slice(done, mark), "\\");
     done = mark;
@@ -54,7 +54,8 @@ export function shownText(text: string): string {
   return parts.join("") + text.slice(done);
 }
 
-function* hiddenIn(markdown: string, dialect: Dialect): Generator<Hidden> {
+/** With `isNested`, also what lies within a hidden stretch. */
+function* hiddenIn(markdown: string, dialect: Dialect, isNested = false): Generator<Hidden> {
   const syntaxes = SYNTAXES.filter(({ needs }) => !needs || dialect[needs]);
   const openers = new RegExp(
     ["(`+)", ...syntaxes.map(({ opener }) => `(${opener})`)].join("|"),
@@ -83,7 +84,7 @@ function* hiddenIn(markdown: string, dialect: Dialect): Generator<Hidden> {
     const isBlock = syntax.mayBeBlock && (start === 0 || markdown[start - 1] === "\n");
     const mustStayInline = syntax.isInline && !isBlock;
     if (end === Infinity || (mustStayInline && !isInParagraph(markdown, from, end))) continue;
-    openers.lastIndex = end;
+    if (!isNested) openers.lastIndex = end;
     if (!syntax.isLiteral) {
       yield { start, end, shown: syntax.show?.(markdown.slice(start, end)) ?? "" };
     } else if (syntax.closer) {
