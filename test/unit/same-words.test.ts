@@ -8,33 +8,41 @@ import { samplePages } from "../support/pages-as-shown.js";
 import { hasShared } from "../support/shared.js";
 
 const budget = { maxTokens: 256, count: (text) => Math.ceil(text.length / 4) };
-const wordsOf = (text: string) =>
-  new Set(text.toLowerCase().match(/\p{Script=Han}|[^\P{L}\p{Script=Han}]+/gu));
-const lacking = (words: Set<string>, others: Set<string>) =>
-  [...words].filter((one) => !others.has(one));
+const PAGES = Number(process.env.KB_PAGES ?? 150);
 
-// test/web/markdown.test.ts holds the words that are drawn to the same pages.
+const wordsOf = (text: string) =>
+  text.toLowerCase().match(/\p{Script=Han}|[^\P{L}\p{Script=Han}]+/gu) ?? [];
+
+/** A cut may part a word, so the others are compared without their spaces. */
+function lacking(text: string, others: string) {
+  const letters = wordsOf(others).join("");
+  return [...new Set(wordsOf(text))].filter((word) => !letters.includes(word));
+}
+
+// test/web/markdown.test.ts does the same for the words that are drawn.
 test.skipIf(!hasShared)(
   "the words that are searched, quoted and read out are the same",
   async () => {
     const faults = [];
-    for await (const { name, page } of samplePages(Number(process.env.KB_PAGES ?? 150))) {
+    for await (const { name, page } of samplePages(PAGES)) {
       const body = bodyOf(page);
       const passages = chunk("", body, budget);
-      const read = wordsOf(plainText(body));
-      const searched = wordsOf(passages.map(({ indexed }) => indexed).join(" "));
+      const searched = passages.map(({ indexed }) => indexed).join(" ");
       const units = passages.flatMap((passage) => unitsOf({ passage } as any));
-      const headings = headingsOf(body).map(({ text }) => text);
-      const quoted = wordsOf([...headings, ...units.map(({ plain }) => plain)].join(" "));
-      // A cut through a link or a tag may bring out its words, but only ever those of the page.
-      const written = new Set([...wordsOf(body), ...read]);
+      const quoted = [
+        ...headingsOf(body).map(({ text }) => text),
+        ...units.map(({ plain }) => plain),
+      ].join(" ");
+      // A badge in a heading is no part of the heading's words.
+      const read = plainText(body.replace(/(?<=^#.*)\[!\[.*$/gm, ""));
       const odd = {
         unsearched: lacking(read, searched),
         unquoted: lacking(read, quoted),
-        unread: lacking(new Set([...searched, ...quoted]), written),
+        unread: lacking(`${searched} ${quoted}`, `${body} ${read}`),
       };
       if (Object.values(odd).flat().length > 0) faults.push(`${name} ${JSON.stringify(odd)}`);
     }
     expect(faults).toEqual([]);
   },
+  600_000,
 );

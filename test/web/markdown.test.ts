@@ -133,7 +133,9 @@ describe.skipIf(lacks("Chromium", CHROMIUM))("Markdown, as Chromium draws it", (
       while (walker.nextNode()) found.push(walker.currentNode.textContent);
       return found;
     });
-    const indexed = plainText(markdown).toLowerCase();
+    // The reader shows a tag that is not HTML as it is written, and the index only if it is bare.
+    const tags = markdown.match(/<[^<>]*>/g) ?? [];
+    const indexed = (plainText(markdown) + tags).toLowerCase();
     const words =
       texts
         .join(" ")
@@ -165,8 +167,7 @@ describe.skipIf(lacks("Chromium", CHROMIUM))("Markdown, as Chromium draws it", (
 
 /** Those that are shown fewer times than they are written. A list's numbers are drawn, and are not text. */
 function missingWords(markdown: string, shown: string) {
-  // A picture's name is set apart from the word before it.
-  const written = plainText(markdown.replaceAll("![", " !["));
+  const written = plainText(markdown);
   const words =
     written
       .replace(/^(\d+[.)]( |$))+/gm, "")

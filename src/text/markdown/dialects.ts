@@ -23,7 +23,7 @@ export interface Syntax {
   isLiteral?: boolean;
 }
 
-const IN_LINK = String.raw`(?<=\]\( ?|\]: |(?:href|src)=["'])`;
+const IN_LINK = String.raw`(?<=\]\(\s{0,9}|\]:\s{0,9}|(?:href|src)=["'])`;
 const LIQUID_TAG = String.raw`\{%(?=-? *[a-z])`;
 const SITE_VARIABLE = String.raw`\{\{-? *(?=(?:site|page)\.|["'])`;
 const tag = { isInline: true, show: wordsOf };

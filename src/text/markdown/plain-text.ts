@@ -57,7 +57,7 @@ function inlineText(tokens: Token[], links: string[]): string {
     const href = token.attrGet("href");
     if (href) links.push(`${href}`);
     if (token.type === "softbreak" || token.type === "hardbreak") return "\n";
-    if (token.type === "image") return inlineText(token.children ?? [], links);
+    if (token.type === "image") return ` ${inlineText(token.children ?? [], links)} `;
     return token.type === "html_inline" ? tagText(token.content, links) : token.content;
   });
   return parts
