@@ -36,7 +36,7 @@ const keys = z.strictObject({
     .array(text)
     .optional()
     .describe(
-      "The scopes to ask the provider for. If left out, they are chosen from those it offers, or are openid and email without clientSecret.",
+      "The scopes to ask the provider for. If left out, they are chosen from those it offers.",
     ),
   tokenSeconds: z
     .int()
