@@ -46,6 +46,6 @@ export { Mirror, type MirroredFile } from "./git/mirror.js";
 export { readBlobs, readTree, type Tree } from "./git/objects.js";
 export { checkCredentials, credentialKeys, remoteSchema, webAddressSchema } from "./git/options.js";
 export { RefusedError, Remote } from "./git/remote.js";
-export { collect, paginate } from "./paginate.js";
+export { collect, type Page, paginate } from "./paginate.js";
 export { remedyFor } from "./remedies.js";
 export { parsePayload, secretsMatch, verifiedBody } from "./signature.js";
