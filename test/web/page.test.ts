@@ -259,6 +259,12 @@ describe.skipIf(lacks("Chromium", CHROMIUM))("in Chromium", () => {
       await page.reload();
       expect(await textOf(page, ".reader .note")).toContain("This page has changed");
       expect(await page.locator(".cited").count()).toBe(0);
+
+      // Until the edits have their vectors, later tests would see a note about that.
+      const search = () => server.post("/api/tools/search_knowledge", { query: "holiday" }, BOB);
+      await eventually(async () => (await (await search()).json()).note_kinds).not.toContain(
+        "reader",
+      );
     });
   });
 
