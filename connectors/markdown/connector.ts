@@ -23,7 +23,7 @@ import { type Reading, readPage } from "./page.js";
 import { folderRules } from "./place.js";
 import { Selection } from "./selection.js";
 import { firstOf, type Survey } from "./survey.js";
-import { PlainFiles, type Traits, traitsOf } from "./traits.js";
+import { type Traits, TraitsCache, traitsOf } from "./traits.js";
 import { readWebhook } from "./webhook.js";
 
 export async function createConnector(
@@ -67,14 +67,15 @@ class MarkdownConnector implements Connector {
   async *list(signal: AbortSignal): AsyncIterable<Entry> {
     signal.throwIfAborted();
     const listing = await this.#origin.list(signal);
-    const plainFiles = await PlainFiles.load(this.#context);
+    const cache = new TraitsCache(this.#context);
+    await cache.load();
     let found: boolean | undefined;
     this.#isWikilinked = () => (found ??= hasWikilinks(listing));
     for (const id of listing.survey.ids) {
       signal.throwIfAborted();
-      yield await this.#entry(id, listing, plainFiles, signal);
+      yield await this.#entry(id, listing, cache, signal);
     }
-    await plainFiles.save();
+    await cache.save();
     this.#review(listing.survey);
   }
 
@@ -150,14 +151,14 @@ class MarkdownConnector implements Connector {
   async #entry(
     id: string,
     listing: Listing,
-    plainFiles: PlainFiles,
+    cache: TraitsCache,
     signal: AbortSignal,
   ): Promise<Entry> {
     let version = "unreadable";
     try {
       const file = listing.open(id);
       version = this.#versionOf(id, file);
-      const traits = plainFiles.traitsOf(file);
+      const traits = cache.traitsOf(file);
       version = this.#versionOf(id, file, await this.#dialectOf(file, traits, true, signal));
       return { id, version, access: this.#accessOf(id, traits) };
     } catch (error) {

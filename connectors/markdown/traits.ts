@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import { CONVERSION_VERSION } from "../../src/convert/converted-file.js";
 import { checkFileSize } from "../../src/convert/files.js";
 import { type Access, OPEN } from "../../src/core/access.js";
@@ -28,40 +29,43 @@ export function traitsOf({ format: { type }, size, bytes }: SourceFile): Traits 
   return { access, hasMarks: type === "markdown" && /%%| \^[\w-]+$/m.test(text) };
 }
 
-/** Remembers the files that have no traits, which most have not, since decoding is most of a listing. */
-export class PlainFiles {
+/** Remembers traits by a file's content, since decoding would be most of a listing. */
+export class TraitsCache {
   readonly #path: string;
-  readonly #complain: (error: unknown) => void;
-  readonly #known: Set<string>;
-  readonly #seen = new Set<string>();
+  readonly #context: ConnectorContext;
+  #known: Record<string, Traits> = {};
+  readonly #seen: Record<string, Traits> = {};
 
-  private constructor(path: string, known: string[], complain: (error: unknown) => void) {
-    this.#complain = complain;
-    this.#path = path;
-    this.#known = new Set(known);
+  constructor(context: ConnectorContext) {
+    this.#context = context;
+    // Another release may find what this one does not.
+    this.#path = join(context.cacheDir, `traits-${VERSION}-${CONVERSION_VERSION}.json`);
   }
 
-  /** Another release may find what this one does not. A line that a crash cut short matches no file. */
-  static async load({ cacheDir, warn }: ConnectorContext): Promise<PlainFiles> {
-    const path = join(cacheDir, `plain-files-${VERSION}-${CONVERSION_VERSION}.txt`);
-    // It is only a cache, and must not hold up a change of access.
-    const complain = (error: unknown): void => warn(`Listings will be slower: ${messageOf(error)}`);
-    const text = existsSync(path) ? await readFile(path, "utf8").catch(complain) : "";
-    return new PlainFiles(path, text?.split("\n") ?? [], complain);
+  async load(): Promise<void> {
+    if (!existsSync(this.#path)) return;
+    await this.#attempt(async () => {
+      this.#known = { ...JSON.parse(await readFile(this.#path, "utf8")) };
+    });
   }
 
   traitsOf(file: SourceFile): Traits {
     const key = `${file.format.type} ${file.version}`;
-    const traits = this.#known.has(key) ? { access: OPEN } : traitsOf(file);
-    const isPlain = traits.access.length === 0 && !traits.hasMarks;
-    if (isPlain && file.bytes) this.#seen.add(key);
+    const traits = this.#known[key] ?? traitsOf(file);
+    if (file.bytes) this.#seen[key] = traits;
     return traits;
   }
 
   async save(): Promise<void> {
-    if ([...this.#seen].every((key) => this.#known.has(key))) return;
-    await mkdir(dirname(this.#path), { recursive: true, mode: 0o700 })
-      .then(() => writeFile(this.#path, [...this.#seen].join("\n")))
-      .catch(this.#complain);
+    if (Object.keys(this.#seen).every((key) => key in this.#known)) return;
+    await this.#attempt(async () => {
+      await mkdir(dirname(this.#path), { recursive: true, mode: 0o700 });
+      await writeFileAtomic(this.#path, JSON.stringify(this.#seen), { mode: 0o600 });
+    });
+  }
+
+  /** It is only a cache, and must not hold up a change of access. */
+  #attempt(work: () => Promise<void>): Promise<void> {
+    return work().catch((error) => this.#context.warn(`Listing is slower: ${messageOf(error)}`));
   }
 }

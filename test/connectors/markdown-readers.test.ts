@@ -1,9 +1,10 @@
-import { renameSync } from "node:fs";
+import { readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { NOBODY } from "../../src/core/access.js";
+import { tempDir } from "../support/files.js";
 import { signal } from "./contract.js";
-import { named, open, page } from "./markdown-folder.js";
+import { named, open, openSource, page } from "./markdown-folder.js";
 
 describe("readers", () => {
   test("every matching glob and the front matter add a level", async () => {
@@ -20,6 +21,20 @@ describe("readers", () => {
       { id: "hrx/a.md", access: [] },
     ]);
     for (const entry of entries) expect(await fetch(entry.id)).toMatchObject(entry);
+  });
+
+  test("a later listing sees an edit of readers, and does without a damaged cache", async () => {
+    const [path, cacheDir] = [tempDir({ "a.md": "---\nreaders: user:a\n---\nx" }), tempDir()];
+    const { list, warnings } = await openSource({ path }, { cacheDir });
+    const restricted = await list();
+    expect(restricted).toMatchObject([{ access: [["user:a"]] }]);
+    expect(await list()).toEqual(restricted);
+
+    writeFileSync(join(path, "a.md"), "---\nreaders: user:b\n---\nx");
+    expect(await list()).toMatchObject([{ access: [["user:b"]] }]);
+    for (const name of readdirSync(cacheDir)) writeFileSync(join(cacheDir, name), "{");
+    expect(await list()).toMatchObject([{ access: [["user:b"]] }]);
+    expect(warnings()).toContain("Listing is slower");
   });
 
   test.each([
