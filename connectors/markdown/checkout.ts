@@ -91,15 +91,10 @@ export class Checkout {
     const paths = fieldsOf(tracked)
       .filter((id) => this.#selection.formatOf(id) && !isEdited.has(folder + id))
       .map((id) => folder + id);
-    if (isShallow !== "true") return { commit, folder, paths, edited: isEdited };
+    const state = { commit, folder, paths, edited: isEdited };
+    if (isShallow !== "true") return state;
     if (paths.length > 0) this.#context.warn(SHALLOW);
-    return {
-      commit,
-      folder,
-      paths,
-      edited: isEdited,
-      boundary: await readFile(resolve(root, shallowFile), "utf8"),
-    };
+    return { ...state, boundary: await readFile(resolve(root, shallowFile), "utf8") };
   }
 }
 

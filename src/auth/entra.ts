@@ -1,7 +1,6 @@
 // Entra ID's claims, after Microsoft's references for ID tokens and for optional claims.
 import type { OidcSettings } from "../config/oidc-schema.js";
-
-type Claims = Record<string, unknown>;
+import type { Claims } from "./claims.js";
 
 const ISSUER = /^https:\/\/(login\.(partner\.)?microsoftonline\.\w+|sts\.windows\.net)\//i;
 /** Microsoft does not vouch for these, and says not to authorise by them. */

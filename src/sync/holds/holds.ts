@@ -10,7 +10,7 @@ import type { Indexing, Reading } from "../reading.js";
 import { narrowed } from "../rules.js";
 import { type Doubts, NO_DOUBTS } from "./folders.js";
 import { type Original, Originals } from "./originals.js";
-import { isFor, narrowing, restrictionsOf } from "./restrictions.js";
+import { hasOwnPermissions, isFor, narrowing, restrictionsOf } from "./restrictions.js";
 
 export interface Going extends Pick<Departure, "cause"> {
   entry: StoredEntry;
@@ -40,14 +40,12 @@ export class Holds {
   doubts: Doubts = NO_DOUBTS;
   readonly #reading: Reading;
   readonly #isOff: boolean;
-  #originals: Promise<[Originals, Departure[]]> | undefined;
+  #originals: Promise<[Originals, Map<string, Departure[]>]> | undefined;
 
   /** With `isConfirmed`, no page keeps another's readers. */
   constructor(reading: Reading, isConfirmed = false) {
-    const { readers, place } = reading.source;
     this.#reading = reading;
-    // Inherited permissions are the last word. A folder has none of its own.
-    this.#isOff = isConfirmed || (readers === "inherit" && !place);
+    this.#isOff = isConfirmed || hasOwnPermissions(reading.source);
   }
 
   /** Remembers the text of restricted pages that is about to go, and forgets those `listed` again. */
@@ -112,11 +110,10 @@ export class Holds {
       .all()
       .then((departures) => [
         new Originals({ config, source, table: indexes.target, departures, isRecent }),
-        departures.filter((departure) => departure.source === source.name && !departure.cause),
+        byFileName(departures.filter((one) => one.source === source.name && !one.cause)),
       ]);
-    const [originals, departures] = await this.#originals;
-    const name = old ? "" : fileNameOf(entry.id).toLowerCase();
-    const namesakes = departures.filter(({ id }) => name && fileNameOf(id).toLowerCase() === name);
+    const [originals, deleted] = await this.#originals;
+    const namesakes = old ? [] : (deleted.get(fileNameOf(entry.id).toLowerCase()) ?? []);
     const found: Original[] = [
       // A page is often saved empty first.
       ...(await originals.of(entry, text, old?.skipped ? undefined : old)),
@@ -183,4 +180,16 @@ export class Holds {
     const rules = this.#reading.source.folders.matching(id);
     return fingerprint(JSON.stringify(rules.map(({ pattern, readers }) => [pattern, readers])));
   }
+}
+
+function byFileName(departures: Departure[]): Map<string, Departure[]> {
+  const groups = new Map<string, Departure[]>();
+  for (const departure of departures) {
+    const name = fileNameOf(departure.id).toLowerCase();
+    if (!name) continue;
+    const group = groups.get(name) ?? [];
+    group.push(departure);
+    groups.set(name, group);
+  }
+  return groups;
 }

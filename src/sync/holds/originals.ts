@@ -7,7 +7,7 @@ import type { IndexTable } from "../../store/index-table.js";
 import { matchesFormat2Departure } from "../../store/migrations/from-format-2.js";
 import type { Hold, Restriction, StoredEntry } from "../../store/rows.js";
 import { ownText, type Phrases, phrasesOf, sketchOf, unpacked } from "../../text/phrases.js";
-import { narrowing, restrictionsOf } from "./restrictions.js";
+import { hasOwnPermissions, narrowing, restrictionsOf } from "./restrictions.js";
 
 /** A restricted page whose text another page has. */
 export interface Original {
@@ -51,6 +51,7 @@ export class Originals {
   /** `old` is the page's stored version. An edit is compared only with the pages that are gone. */
   async of(entry: StoredEntry, text: string, old?: StoredEntry): Promise<Original[]> {
     const { config, departures, isRecent } = this.#comparison;
+    if (old && departures.length === 0) return [];
     const phrases = phrasesOf(text);
     const keys = new Set([...phrases, ...sketchOf(phrases)]);
     const isOther = (source: string, id: string): boolean =>
@@ -111,11 +112,8 @@ export class Originals {
     const plain = config.sources.flatMap(({ name, readers }) =>
       [own, []].map((access) => ({ source: name, access, inherited: readers === "inherit" })),
     );
-    const inheriting = config.sources.filter(
-      ({ readers, place }) => readers === "inherit" && !place,
-    );
     const pages = await table.sketches(
-      inheriting.map(({ name }) => name),
+      config.sources.filter(hasOwnPermissions).map(({ name }) => name),
       departures.length > 0 ? [] : plain,
     );
     const isRestricted = ({ rule }: StoredEntry): boolean =>

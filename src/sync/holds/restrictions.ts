@@ -1,6 +1,11 @@
-import type { Config } from "../../config/config.js";
+import type { Config, Source } from "../../config/config.js";
 import { canonicalAccess, isWithin, type Principal } from "../../core/access.js";
 import type { Restriction, StoredEntry } from "../../store/rows.js";
+
+/** Inherited permissions are the last word. A folder has none of its own. */
+export function hasOwnPermissions({ readers, place }: Source): boolean {
+  return readers === "inherit" && !place;
+}
 
 /** What kb.yaml and front matter say of a page's readers. Inherited permissions are left out. */
 export function restrictionsOf(config: Config, entry: StoredEntry): Restriction[] {
