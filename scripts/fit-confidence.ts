@@ -3,14 +3,19 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Basis, chanceFrom, confidenceOf, type Features } from "../src/answer/confidence.js";
-import { chooseExcerpts, possibleExcerpts } from "../src/answer/excerpts.js";
-import { completed, quotedAnswer } from "../src/answer/quoted.js";
-import { isHowTo, quotesOf } from "../src/answer/quotes.js";
+import { citationsOf } from "../src/answer/citations.js";
+import { type Basis, chanceFrom, type Features } from "../src/answer/confidence.js";
+import { hitsOf } from "../src/answer/evidence.js";
+import { findingOf } from "../src/answer/finding.js";
+import { readAround, textOf } from "../src/answer/parts.js";
+import { quotedAnswer } from "../src/answer/quoted.js";
+import type { Config } from "../src/config/config.js";
 import { DEFAULT_RERANKER } from "../src/config/model-schema.js";
 import { SILENT } from "../src/core/log.js";
-import { outcomeOf, type Question } from "../src/reports/evaluate.js";
+import { RESULT_CHARACTERS } from "../src/core/results.js";
+import { outcomeOf } from "../src/reports/evaluate.js";
 import { holdsEvidence, mean, percentiles } from "../src/reports/measures.js";
+import type { Question } from "../src/reports/question-set.js";
 import { Models } from "../src/retrieval/models.js";
 import { type RankOptions, rank } from "../src/retrieval/rank.js";
 import { Store } from "../src/store/store.js";
@@ -23,9 +28,9 @@ const FEATURES: Record<Basis, (keyof Features)[]> = {
   embedder: ["similarity", "coverage", "pageHoldsAll"],
   keywords: ["coverage", "sharedWords", "pageHoldsAll"],
 };
-/** The bar leaves this share of the near misses unanswered: the aim of 75%, and a margin. */
-const NEAR_MISSES_BELOW_BAR = 0.79;
-const ANSWERABLE_BELOW_FLOOR = 0.025;
+/** The bar leaves this share of the near misses unanswered, and the floor denies that of the others. */
+const NEAR_MISSES_BELOW_BAR = 0.905;
+const ANSWERABLE_BELOW_FLOOR = 0.01;
 
 interface Sample {
   set: string;
@@ -41,26 +46,30 @@ interface Sample {
 type Fit = { weights: Partial<Record<keyof Features, number>>; bar: number; floor: number };
 
 /** What would be answered and offered, if the confidence allowed. */
-async function sampleOf(set: string, asked: Question, options: RankOptions): Promise<Sample> {
+async function sampleOf(
+  set: string,
+  asked: Question,
+  options: RankOptions & { config: Config },
+): Promise<Sample[]> {
   const ranking = await rank(asked.question, options);
-  const quotes = await quotesOf(ranking, options);
-  const excerpts = chooseExcerpts(quotes);
-  const parts = await completed(options.scope, excerpts, isHowTo(asked.question));
-  const { text, citations } = quotedAnswer(parts);
-  const { features, rule, value } = await confidenceOf(options.scope, ranking, excerpts, undefined);
-  const answered = { answer: text, citations: citations.list, confidence: value };
-  const possible = possibleExcerpts(quotes).map(({ source, start, end }) =>
-    source.passage.text.slice(start, end),
-  );
-  return {
-    set,
-    isAnswerable: asked.relevant.length > 0,
-    isRight: outcomeOf(asked, { status: "answered", ...answered }) === "right",
-    isOffered: holdsEvidence(possible, asked.evidence),
-    length: text.length,
-    features,
-    ruled: rule && value,
-  };
+  const characters = RESULT_CHARACTERS.usual;
+  const pieces = await readAround(options.scope, hitsOf(ranking), characters);
+  const finding = await findingOf(ranking, pieces, { ...options, characters });
+  if (!finding) return [];
+  const { features, rule, value } = finding.confidence;
+  const answer = quotedAnswer(ranking.query, finding.key);
+  const answered = { status: "answered", answer, citations: citationsOf(finding.key) } as const;
+  return [
+    {
+      set,
+      isAnswerable: asked.relevant.length > 0,
+      isRight: outcomeOf(asked, answered) === "right",
+      isOffered: holdsEvidence(finding.possible.map(textOf), asked.evidence),
+      length: answer.length,
+      features,
+      ruled: rule && value,
+    },
+  ];
 }
 
 async function samplesFor(basis: Basis): Promise<Sample[]> {
@@ -81,7 +90,8 @@ async function samplesFor(basis: Basis): Promise<Sample[]> {
         models,
         wanted: 8,
       };
-      for (const asked of evalset(set).questions) samples.push(await sampleOf(set, asked, options));
+      for (const asked of evalset(set).questions)
+        samples.push(...(await sampleOf(set, asked, options)));
     });
     await models.close();
   }
@@ -137,7 +147,7 @@ function report(basis: Basis, samples: Sample[]): void {
       "Near misses not answered": mean(
         some.flatMap((one) => (one.isAnswerable ? [] : !one.isAnswered)),
       ),
-      "Flatly refused": mean(answerable.map(({ isFlat }) => isFlat)),
+      "Flatly denied": mean(answerable.map(({ isFlat }) => isFlat)),
       "Median length": percentiles(given.map(({ length }) => length)).median,
     };
   };

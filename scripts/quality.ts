@@ -1,9 +1,9 @@
 // Ranking, answers and refusal on the public question sets. docs/benchmarks.md has the method.
 import type { Config } from "../src/config/config.js";
 import { ANONYMOUS } from "../src/core/access.js";
-import type { Question } from "../src/reports/evaluate.js";
 import { mean, rankScores } from "../src/reports/measures.js";
-import { evaluateAs } from "../src/service/evaluation.js";
+import type { Question } from "../src/reports/question-set.js";
+import { type EvaluationOptions, evaluateAs } from "../src/service/evaluation.js";
 import type { Searcher } from "../src/service/searcher.js";
 import { evalset, printTable, runParts } from "./support/bench.js";
 import { HANDBOOKS, indexOf, withSearcher } from "./support/sets.js";
@@ -56,15 +56,41 @@ async function evaluations(sets: string[]): Promise<void> {
     rows.push({
       Set: set,
       "nDCG@10": result.ndcg_at_10,
+      Complete: result.complete_and_fits,
+      Fits: result.fits,
       Right: result.right,
       "Right or offered": result.right_or_offered,
       Answered: result.answered,
-      "Flatly refused": result.flatly_refused,
+      "Flatly denied": result.flatly_refused,
       "Near misses not answered": result.refused,
       "Median length": result.median_answer_length,
       "Search, ms": result.latency_ms.search.median,
       "Ask, ms": result.latency_ms.ask.median,
     });
+  }
+  printTable(rows);
+}
+
+/** The questions whose answers need several facts. */
+async function tasks(): Promise<void> {
+  const rows = [];
+  for (const set of HANDBOOKS) {
+    const { questions } = evalset(set, "tasks.jsonl");
+    const row = await withSearcher(await indexOf(set), async (searcher) => {
+      const run = (options: EvaluationOptions) =>
+        evaluateAs(searcher, ANONYMOUS, questions, options);
+      const usual = await run({});
+      return {
+        Set: set,
+        Complete: usual.complete_and_fits,
+        "With queries": (await run({ withQueries: true })).complete_and_fits,
+        "In 20,000": (await run({ maxCharacters: 20_000 })).complete_and_fits,
+        Fits: usual.fits,
+        "Mean size": usual.mean_characters,
+        "Flatly denied": usual.flatly_refused,
+      };
+    });
+    rows.push(row);
   }
   printTable(rows);
 }
@@ -134,6 +160,7 @@ async function refusal(): Promise<void> {
 
 await runParts({
   handbooks: () => evaluations(HANDBOOKS),
+  tasks,
   ranking,
   multilingual,
   answers: () => evaluations(ENGLISH),

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { stringify } from "yaml";
 import { loadConfig } from "../../src/config/config.js";
 import { SILENT } from "../../src/core/log.js";
-import { parseQuestions } from "../../src/reports/evaluate.js";
+import { parseQuestions } from "../../src/reports/question-set.js";
 import { succeeded } from "../../src/sync/report.js";
 import { Syncer } from "../../src/sync/syncer.js";
 
@@ -15,13 +15,13 @@ export const KB = join(ROOT, "dist/src/cli/kb.js");
 const WORK = process.env.KB_BENCH_DIR ?? join(tmpdir(), "kb-bench");
 const SHARED = resolve(process.env.KB_SHARED_DIR ?? join(ROOT, "../shared"));
 
-export function evalset(name: string) {
+export function evalset(name: string, file = "questions.jsonl") {
   const folder = join(SHARED, "evalsets", name);
   if (!existsSync(folder)) {
     console.log(`Skipped: there is no ${folder}. KB_SHARED_DIR names the public data's folder.`);
     process.exit(0);
   }
-  const questions = parseQuestions(name, readFileSync(join(folder, "questions.jsonl"), "utf8"));
+  const questions = parseQuestions(name, readFileSync(join(folder, file), "utf8"));
   return { docs: join(folder, "docs"), questions };
 }
 

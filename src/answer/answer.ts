@@ -1,147 +1,135 @@
 import type { Config } from "../config/config.js";
-import { messageOf } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
-import type { Citation } from "../core/passage.js";
-import type { Note } from "../core/results.js";
-import { AnswerWriter, NO_ANSWER, type WriterSettings } from "../models/answer-writer.js";
-import { type Candidate, choose } from "../retrieval/candidates.js";
+import type { Citation, Passage } from "../core/passage.js";
+import { type Budget, type Note, sizeOf } from "../core/results.js";
+import { NO_ANSWER } from "../models/answer-writer.js";
+import { LEAST_SCORE } from "../retrieval/candidates.js";
 import type { Ranking } from "../retrieval/rank.js";
-import type { Scope, StoredPassage } from "../store/scope.js";
-import { Citations } from "./citations.js";
-import { type Confidence, confidenceOf } from "./confidence.js";
-import { FITTED, FITTED_RERANKER } from "./confidence-weights.js";
-import { chooseExcerpts, possibleExcerpts } from "./excerpts.js";
-import { completed, quotedAnswer } from "./quoted.js";
-import { isHowTo, type QuoteOptions, quotesOf } from "./quotes.js";
-import { checkAnswer } from "./written.js";
+import type { Scope } from "../store/scope.js";
+import { citationsOf } from "./citations.js";
+import type { Confidence } from "./confidence.js";
+import { FITTED_RERANKER } from "./confidence-weights.js";
+import { Evidence, hitsOf } from "./evidence.js";
+import { comesNear, findingOf } from "./finding.js";
+import { type Place, readAround } from "./parts.js";
+import { quotedAnswer } from "./quoted.js";
+import type { QuoteOptions } from "./quotes.js";
+import { writeAnswer } from "./written.js";
 
 export interface AnswerOptions extends QuoteOptions {
   config: Pick<Config, "answer" | "confidence" | "rerank">;
   scope: Scope | undefined;
-  /** How many passages to return, besides those that are quoted. */
-  limit: number;
+  budget: Budget<Answer>;
   log: Logger;
 }
 
-export interface Answer {
+/** What is said of a question, apart from the evidence. */
+interface Verdict {
   status: "answered" | "not_found";
   text: string;
-  citations: Citation[];
-  /** With `not_found`: quotes that may answer. */
-  possible?: Citation[];
+  /** Absent if the answer is merely the best match. */
+  origin?: "pinned" | "written";
+  /** What is cited, or with `not_found` what may answer. */
+  quoted: Place[];
+}
+
+export interface Answer extends Verdict {
+  quotes: Citation[];
   /** Absent if nothing was found at all. */
-  confidence?: Confidence & { bar: number };
-  passages: Candidate[];
-  /** This many of the passages hold all that is quoted. */
-  needed: number;
+  confidence?: Confidence;
+  /** The evidence, as places and as it is returned. */
+  runs: Place[];
+  passages: Passage[];
   notes: Note[];
 }
 
-interface Text {
-  text: string;
-  citations: Citations;
-}
+const REFUSAL: Verdict = {
+  status: "not_found",
+  text: "Nothing that was found seems to answer this question.",
+  quoted: [],
+};
+/** The most of a result that a refusal takes. */
+const REFUSAL_SHARE = 1 / 4;
+const DOUBT = "Nothing that was found clearly answers this question.";
+const JUDGE: Note = { kind: "assistant", text: "Use the passages only where they plainly answer." };
+const TOO_LONG: Note = {
+  kind: "reader",
+  text: "The written answer was too long for the result, so the passages are quoted instead.",
+};
+const OTHER_RERANKER: Note = {
+  kind: "operator",
+  text:
+    `Confidence was fitted for the reranker ${FITTED_RERANKER}, so it leaves this one's scores ` +
+    "out. Check it with kb eval, and set confidence.minimum.",
+};
 
-const REFUSAL = "The knowledge base has no answer to this question.";
-const DOUBT = "No sure answer was found. One of the possible answers may still be right.";
-const JUDGE =
-  "Read the quotes under possible. If one plainly answers the question, use it and cite it. " +
-  "If none does, say that the knowledge base does not tell.";
-const NEAREST = "The passages are only the nearest ones. Use one only if it plainly answers.";
-const OTHER_RERANKER =
-  `Confidence was fitted for the reranker ${FITTED_RERANKER}, so it leaves this one's scores ` +
-  "out. Check it with kb eval, and set confidence.minimum.";
-
-export async function answer(ranking: Ranking, options: AnswerOptions): Promise<Answer> {
-  const { config, scope, limit, log } = options;
-  const { query, candidates } = ranking;
-  const chosen = choose(candidates, limit);
-  const quotes = await quotesOf(ranking, options);
-  const notes = [...ranking.notes];
-  const refusal: Answer = {
-    ...{ status: "not_found", text: REFUSAL, citations: [], possible: [] },
-    ...{ passages: chosen, needed: 1, notes },
-  };
-  const refuse = (more: Partial<Answer>, advice: string[]): Answer => {
-    const advised = advice.map((text): Note => ({ kind: "assistant", text }));
-    return { ...refusal, ...more, notes: [...notes, ...advised] };
-  };
-  if (!scope || quotes.length === 0) return refuse({}, chosen.length > 0 ? [NEAREST] : []);
-
-  const excerpts = chooseExcerpts(quotes);
-  const reranker = config.rerank ? config.rerank.model : undefined;
-  const measured = await confidenceOf(scope, ranking, excerpts, reranker);
-  const fitted = FITTED[measured.basis];
-  const { minimum: bar = fitted.bar } = config.confidence;
-  const confidence = { ...measured, bar };
-  if (ranking.reranker && reranker !== FITTED_RERANKER && config.confidence.minimum === undefined) {
-    notes.push({ kind: "operator", text: OTHER_RERANKER });
-  }
-  if (confidence.value < Math.min(fitted.floor, bar)) return refuse({ confidence }, [NEAREST]);
-
-  const quoted = quotedAnswer(await completed(scope, excerpts, isHowTo(query.typed)));
-  const evidence = withCited(chosen, candidates, quoted.citations).passages;
-  // An answer that a person has verified is given in its own words.
-  const writer = confidence.rule === "pinned answer" ? undefined : config.answer;
-  const written = writer && (await write(writer, query.asked, evidence, notes, log));
-  const given = written ?? (confidence.value >= bar ? quoted : NO_ANSWER);
-  if (given !== NO_ANSWER) {
-    const cited = withCited(written ? evidence : chosen, candidates, given.citations);
-    const citations = given.citations.list;
-    return { status: "answered", text: given.text, citations, confidence, ...cited, notes };
+/** The first ranking is the question's. The others add evidence, and never make an answer sure. */
+export async function answer(
+  rankings: [Ranking, ...Ranking[]],
+  options: AnswerOptions,
+): Promise<Answer> {
+  const { config, scope, budget, log } = options;
+  const [ranking, ...others] = rankings;
+  if (!scope) return { ...REFUSAL, quotes: [], runs: [], passages: [], notes: [] };
+  const pieces = await readAround(scope, rankings.flatMap(hitsOf), budget.characters);
+  const finding = { ...options, scope, characters: budget.characters };
+  const own = await findingOf(ranking, pieces, finding);
+  let near = own;
+  for (const other of others) {
+    if (!comesNear(near)) near = await findingOf(other, pieces, finding);
   }
 
-  const possible = new Citations();
-  for (const excerpt of possibleExcerpts(quotes)) possible.add(excerpt.source, excerpt);
-  const offered = withCited(chosen, candidates, possible);
-  return refuse({ text: DOUBT, possible: possible.list, confidence, ...offered }, [JUDGE, NEAREST]);
-}
-
-/** Every quoted passage is returned. One that only carries on a list ranks with the list's start. */
-function withCited(
-  chosen: Candidate[],
-  all: Candidate[],
-  { sources }: Citations,
-): Pick<Answer, "passages" | "needed"> {
-  const cited = [...new Map([...sources].map((source) => [source.id, source])).values()];
-  const asCandidate = (stored: StoredPassage): Candidate => {
-    const sibling = all.find(({ passage }) => passage.document === stored.passage.document);
-    const own = all.find(({ id }) => id === stored.id);
-    return own ?? { ...stored, signals: {}, score: sibling?.score ?? 0 };
-  };
-  const added = cited.filter(({ id }) => !chosen.some((one) => one.id === id)).map(asCandidate);
-  const passages = [...chosen, ...added].sort((a, b) => b.score - a.score);
-  const last = passages.findLastIndex(({ id }) => cited.some((one) => one.id === id));
-  return { passages, needed: last + 1 };
-}
-
-/** Undefined, with a note, if there is nothing fit to show. */
-async function write(
-  settings: WriterSettings,
-  question: string,
-  passages: Candidate[],
-  notes: Note[],
-  log: Logger,
-): Promise<Text | typeof NO_ANSWER | undefined> {
-  const note = (text: string): undefined => void notes.push({ kind: "reader", text });
-  const texts = passages.map(({ passage: { title, headings, context, text, outdated } }) => {
-    const place = [...new Set([title, ...headings])].join(" > ") + (outdated ? " (outdated)" : "");
-    return [place, context, text].filter(Boolean).join("\n");
+  const confidence = own?.confidence;
+  const notes = own && isUnfitted(ranking, config) ? [OTHER_RERANKER] : [];
+  const evidence = new Evidence(rankings, pieces);
+  const build = (verdict: Verdict, runs: Place[]): Answer => ({
+    ...{ ...verdict, confidence, runs },
+    quotes: citationsOf(verdict.quoted),
+    passages: evidence.toPassages(runs),
+    notes: verdict.status === "not_found" && runs.length > 0 ? [...notes, JUDGE] : notes,
   });
-  let draft: string;
-  try {
-    draft = await new AnswerWriter(settings).write(question, texts);
-  } catch (error) {
-    log.warn({}, `The answer endpoint failed: ${messageOf(error)}`);
-    return note("The answer endpoint failed, so the passages are quoted instead.");
+  const withEvidence = (verdict: Verdict, fits = budget.fits): Answer | undefined => {
+    const runs = evidence.gather(verdict.quoted, (some) => fits(build(verdict, some)));
+    return runs && build(verdict, runs);
+  };
+  /** With as many of the quotes as there is room for. In the least room, one stands alone. */
+  const quoting = (quoted: Place[], toVerdict: (some: Place[]) => Verdict): Answer =>
+    withEvidence(toVerdict(quoted)) ??
+    (quoted.length > 1 ? quoting(quoted.slice(0, -1), toVerdict) : build(toVerdict(quoted), []));
+
+  if (!comesNear(near)) {
+    const isBrief = (draft: Answer): boolean =>
+      budget.fits(draft) &&
+      sizeOf(draft.passages) <= budget.characters * REFUSAL_SHARE &&
+      draft.passages.every(({ score }) => score >= LEAST_SCORE);
+    return withEvidence(REFUSAL, isBrief) ?? build(REFUSAL, []);
   }
-  if (draft.startsWith(NO_ANSWER)) return NO_ANSWER;
-  const checked = checkAnswer(draft, passages);
-  if (checked.text === "") {
-    return note("The written answer had no valid citation, so the passages are quoted instead.");
-  }
-  if (checked.removed > 0) {
-    note(`Sentences without a valid citation were removed from the answer: ${checked.removed}.`);
-  }
-  return checked;
+  const { possible } = near;
+  const doubtful = (): Answer =>
+    quoting(possible, (quoted) => ({ status: "not_found", text: DOUBT, quoted }));
+  const origin = confidence?.rule === "pinned answer" ? "pinned" : undefined;
+  const unwritten = (): Answer => {
+    if (!own || own.confidence.value < own.confidence.bar) return doubtful();
+    return quoting(own.key, (quoted) => {
+      return { status: "answered", origin, text: quotedAnswer(ranking.query, quoted), quoted };
+    });
+  };
+  const given = unwritten();
+  // An answer that a person has verified is given in its own words.
+  if (!config.answer || origin) return given;
+
+  const written = await writeAnswer(config.answer, ranking.query.asked, given.runs, notes, log);
+  if (written === NO_ANSWER) return doubtful();
+  const fitting = written && withEvidence({ status: "answered", origin: "written", ...written });
+  if (written && !fitting) notes.push(TOO_LONG);
+  // Built anew, since a note has been added.
+  return fitting ?? unwritten();
+}
+
+function isUnfitted(
+  { reranker }: Ranking,
+  { rerank, confidence }: AnswerOptions["config"],
+): boolean {
+  const isOther = rerank && rerank.model !== FITTED_RERANKER;
+  return Boolean(reranker && isOther) && confidence.minimum === undefined;
 }

@@ -1,3 +1,4 @@
+import type { Config } from "../config/config.js";
 import { differInScript } from "../core/scripts.js";
 import { lacksCodes } from "../retrieval/literals.js";
 import { coverage } from "../retrieval/query.js";
@@ -31,23 +32,36 @@ export interface Features {
 export interface Confidence {
   /** The chance that the quoted answer is right. */
   value: number;
+  /** From `bar` on, a question is answered. Below `floor`, nothing comes near. */
+  bar: number;
+  floor: number;
   basis: Basis;
   features: Features;
   /** Set if a rule decided in place of the weights. */
-  rule?: "pinned answer" | "the very identifier" | "another identifier";
+  rule?: "pinned answer" | "the very identifier" | "another identifier" | "small talk";
 }
 
-const BY_RULE = { "pinned answer": 1, "the very identifier": 0.95, "another identifier": 0 };
+const BY_RULE = {
+  "pinned answer": 1,
+  "the very identifier": 0.95,
+  "another identifier": 0,
+  "small talk": 0,
+};
 
-/** `reranker` is the name of the configured one. Another model's logits are on another scale. */
+/** Greetings, thanks and the like. Some page always has a "hello world". */
+const SMALL_TALK =
+  /^(?:[\s,.!?，。！？]*(?:hello|hi|hey|hiya|yo|there|all|everyone|good (?:morning|afternoon|evening|night)|how are you|thanks?(?: you)?|(?:very|so) much|cheers|ok(?:ay)?|yes|no|please|(?:good)?bye|hallo|danke|hola|gracias|bonjour|merci|你好|您好|谢谢|再见|こんにちは|ありがとう)){1,6}$/i;
+
 export async function confidenceOf(
   scope: Scope,
   ranking: Ranking,
   excerpts: Excerpt[],
-  reranker: string | undefined,
+  config: Pick<Config, "confidence" | "rerank">,
 ): Promise<Confidence> {
   const { query } = ranking;
-  const sources = excerpts.map(({ source }) => source);
+  const sources = [
+    ...new Set(excerpts.flatMap(({ quotes }) => quotes.map(({ source }) => source))),
+  ];
   const passageLogits = sources.flatMap(({ logit }) => logit ?? []);
   const quoteLogits = excerpts.flatMap(({ quotes }) => quotes.flatMap(({ logit }) => logit ?? []));
   const similarities = sources.flatMap(({ similarity }) => similarity ?? []);
@@ -67,11 +81,14 @@ export async function confidenceOf(
     sharedWords: Math.log(1 + covered * query.concepts.size),
     pageHoldsAll: Number(covered === 1 || pages.some((terms) => coverage(query, terms) === 1)),
   };
-  const isReranked = reranker === FITTED_RERANKER && quoteLogits.length > 0;
+  // Another model's logits are on another scale.
+  const isReranked =
+    config.rerank && config.rerank.model === FITTED_RERANKER && quoteLogits.length > 0;
   const basis = isReranked ? "reranker" : similarities.length > 0 ? "embedder" : "keywords";
   const rule = ruleFor(ranking);
   const value = rule ? BY_RULE[rule] : chanceFrom(FITTED[basis].weights, features);
-  return { value, basis, features, rule };
+  const { minimum: bar = FITTED[basis].bar } = config.confidence;
+  return { value, bar, floor: Math.min(FITTED[basis].floor, bar), basis, features, rule };
 }
 
 export function chanceFrom(
@@ -86,6 +103,7 @@ export function chanceFrom(
 function ruleFor({ query, candidates }: Ranking): Confidence["rule"] {
   const { pinned, exact } = candidates[0]?.signals ?? {};
   if (pinned) return "pinned answer";
+  if (SMALL_TALK.test(query.typed)) return "small talk";
   // Every model takes ERR_42 for ERR_43.
   const texts = candidates.map(({ passage, indexed }) => `${passage.document}\n${indexed}`);
   if (lacksCodes(query.typed, texts)) return "another identifier";

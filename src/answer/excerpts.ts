@@ -1,166 +1,133 @@
-import type { Candidate } from "../retrieval/candidates.js";
-import type { Span } from "../text/sentences.js";
-import { introduces, type Quote } from "./quotes.js";
+import type { Query } from "../retrieval/query.js";
+import { clipped } from "../text/sentences.js";
+import { overlaps, type Place, textOf } from "./parts.js";
+import { breadthOf, isHowTo } from "./question.js";
+import type { Quote } from "./quotes.js";
 
-/** Connected text from one passage. */
-export interface Excerpt extends Span {
-  source: Candidate;
+/** Whole sentences, items or rows that follow each other. */
+export interface Excerpt extends Place {
   /** In order. */
   quotes: Quote[];
   /** The sum of its quotes' chances. */
   chance: number;
 }
 
-/** What an answer pays, in the chance of holding the fact. More text is quoted if it gains more. */
-export const COSTS = {
-  character: 0.0003,
-  /** For a break in the text, or another section. */
-  furtherExcerpt: 0.01,
-  furtherPage: 0.02,
-  /** For an answer that is no longer short. */
-  length: 0.2,
+/** The most characters of one excerpt and of all, and what one costs in the chance of holding the fact. */
+const TERMS = {
+  key: { longest: 800, total: 1200, characterCost: 0.00025 },
+  possible: { longest: 700, total: 2100, characterCost: 0.00005 },
 };
-
-const SHORT_ANSWER_CHARACTERS = 690;
-const MARKS_AND_BREAKS = 8;
+/** What a character costs besides for a broad question, which no short quote answers anyway. */
+const BROAD_COST = 0.0005;
+/** What a further citation counts for, in characters, and a further page beside that. */
+const FRAME = 50;
 const MOST_EXCERPTS = 3;
-const MOST_PAGES = 2;
-export const MOST_POSSIBLE = 3;
-export const LONGEST_POSSIBLE = 700;
-/** Longer lists and tables are quoted by the item, also under the sentence that introduces them. */
-const SHORT_BLOCK_CHARACTERS = 1200;
 
 /** A sentence that opens like this leans on the one before it. */
 const LEANS =
   /^\W*(this|that|these|those|it|its|they|their|he|she|such|however|but|so|then|also|otherwise|instead|therefore|for example|in (that|this) case|if (so|not)|yes|no)\b/i;
 
-/** The excerpts that are worth their length. The one with the likeliest quote comes first. */
-export function chooseExcerpts(quotes: Quote[]): Excerpt[] {
-  const all = excerptsOf(quotes);
-  const [short, long] = [fill(all, SHORT_ANSWER_CHARACTERS), fill(all, Infinity)];
-  const chanceOf = (some: Excerpt[]): number => some.reduce((sum, { chance }) => sum + chance, 0);
-  const peakOf = (excerpt: Excerpt): number => Math.max(...excerpt.quotes.map((one) => one.chance));
-  const isLongBetter = short.length === 0 || chanceOf(long) - chanceOf(short) > COSTS.length;
-  return (isLongBetter ? long : short).sort((a, b) => peakOf(b) - peakOf(a));
-}
-
-/** Takes the excerpt that gains most, for as long as one gains anything and there is room. */
-function fill(all: Excerpt[], characters: number): Excerpt[] {
+/** The excerpts that are worth their length, likeliest first. None is longer than `most`. */
+export function chooseExcerpts(
+  query: Query,
+  quotes: Quote[],
+  use: keyof typeof TERMS,
+  most = Infinity,
+): Excerpt[] {
+  const { longest, total, characterCost } = TERMS[use];
+  // What is quoted stands in a result twice, and takes room from the evidence.
+  const cost = characterCost + BROAD_COST * breadthOf(query);
+  // The steps of two pages would read as one procedure.
+  const mostPages = use === "possible" ? MOST_EXCERPTS : isHowTo(query) ? 1 : 2;
   const chosen: Excerpt[] = [];
-  let room = characters;
-  let open = all;
-  while (chosen.length < MOST_EXCERPTS) {
-    const pages = new Set(chosen.map(({ source }) => source.passage.document));
-    const isOnNewPage = ({ source }: Excerpt): boolean => !pages.has(source.passage.document);
-    const lengthOf = (excerpt: Excerpt): number => {
-      const label = labelOf(excerpt.source.passage, isOnNewPage(excerpt));
-      return label.length + excerpt.end - excerpt.start + MARKS_AND_BREAKS;
-    };
+  let room = Math.min(total, use === "key" ? most : total);
+  let open = excerptsOf(quotes, Math.min(longest, most), most);
+  while (open.length > 0) {
+    const pages = new Set(chosen.map(({ part }) => part.document));
     const gainOf = (excerpt: Excerpt): number => {
-      const gain = excerpt.chance - COSTS.character * lengthOf(excerpt) * densityOf(excerpt);
-      if (chosen.length === 0) return gain;
-      return gain - COSTS.furtherExcerpt - (isOnNewPage(excerpt) ? COSTS.furtherPage : 0);
+      const frame = FRAME * (pages.has(excerpt.part.document) ? 1 : 2);
+      return excerpt.chance - cost * (frame + lengthOf(excerpt) * densityOf(excerpt));
     };
-    open = open.filter(
-      (one) => lengthOf(one) <= room && (pages.size < MOST_PAGES || !isOnNewPage(one)),
-    );
-    if (open.length === 0) break;
-    const best = bestOf(open, gainOf);
+    const best = open.reduce((one, other) => (gainOf(other) > gainOf(one) ? other : one));
     if (chosen.length > 0 && gainOf(best) <= 0) break;
+    if (chosen.push(best) === MOST_EXCERPTS) break;
+    pages.add(best.part.document);
     room -= lengthOf(best);
-    chosen.push(best);
-    open = open.filter((other) => !overlaps(best, other) && !repeats(best, other));
+    open = open
+      .filter((other) => lengthOf(other) <= room && !overlaps(best, other) && !repeats(best, other))
+      .filter(({ part }) => pages.size < mostPages || pages.has(part.document));
   }
   return chosen;
 }
 
-/** The line above an excerpt: its heading, after its page's title where a page is first quoted. */
-export function labelOf(passage: Candidate["passage"], withTitle: boolean): string {
-  const { title, headings, outdated } = passage;
-  const names = new Set([...(withTitle ? [title] : []), headings.at(-1) ?? title]);
-  const label = [...names].join(" > ").replace(/[\\*_`[\]<]/g, "\\$&");
-  return `**${label.replace(/\s+/g, " ").trim()}**${outdated && withTitle ? " (outdated)" : ""}`;
-}
-
-/** The excerpts that are likeliest to answer, whatever their pages, each within the limit. */
-export function possibleExcerpts(quotes: Quote[]): Excerpt[] {
-  const chosen: Excerpt[] = [];
-  const singles = quotes.map((quote) => clipped(toExcerpt([quote])));
-  let open = [...excerptsOf(quotes), ...singles].filter(
-    ({ start, end }) => end - start <= LONGEST_POSSIBLE,
-  );
-  while (open.length > 0 && chosen.length < MOST_POSSIBLE) {
-    const best = bestOf(open, ({ chance }) => chance);
-    chosen.push(best);
-    open = open.filter((other) => !overlaps(best, other) && !repeats(best, other));
-  }
-  return chosen;
-}
-
-/** Every run of a passage's quotes that stands by itself. */
-function excerptsOf(quotes: Quote[]): Excerpt[] {
-  return [...new Set(quotes.map(({ source }) => source))].flatMap((source) => {
-    const own = quotes.filter((quote) => quote.source === source);
-    const needs = own.map((_, at) => neededBy(own, at));
-    return own.flatMap((_, first) => {
-      const runs: Excerpt[] = [];
+/** Every run of quotes that stands by itself. Only a single quote may be longer than `longest`. */
+function excerptsOf(quotes: Quote[], longest: number, most: number): Excerpt[] {
+  return [...new Set(quotes.map(({ part }) => part))].flatMap((part) => {
+    const own = quotes.filter((quote) => quote.part === part).sort((a, b) => a.start - b.start);
+    const needs = own.map((_, at) => neededBy(own, at, longest));
+    const runs: Excerpt[] = [];
+    for (const first of own.keys()) {
       let reach = first;
       for (const [offset, [from, to]] of needs.slice(first).entries()) {
-        if (from < first) break;
+        const run = toExcerpt(own.slice(first, first + offset + 1));
+        if (from < first || lengthOf(run) > longest) break;
         reach = Math.max(reach, to);
-        if (reach === first + offset) runs.push(toExcerpt(own.slice(first, reach + 1)));
+        if (reach === first + offset) runs.push(run);
       }
-      return runs;
-    });
+    }
+    const left = own.filter((quote) => !runs.some((run) => run.quotes.includes(quote)));
+    return [...runs, ...left.map((quote) => alone(quote, most))];
   });
 }
 
-/** The first and last of a passage's quotes without which this one cannot be understood. */
-function neededBy(own: Quote[], at: number): [from: number, to: number] {
+/** The first and last of the quotes without which this one cannot be understood. */
+function neededBy(own: Quote[], at: number, longest: number): [from: number, to: number] {
   const quote = own[at] as Quote;
   const needed = [at];
-  const follows = own[at - 1]?.kind === "sentence";
-  if (quote.kind === "sentence" && follows && LEANS.test(quote.plain)) needed.push(at - 1);
+  const [before, after] = [own[at - 1], own[at + 1]].map((other) =>
+    other && Math.abs(other.source.position - quote.source.position) <= 1 ? other : undefined,
+  );
+  if (quote.kind === "sentence" && before?.kind === "sentence" && LEANS.test(quote.plain)) {
+    needed.push(at - 1);
+  }
   // A question in the text, or a label, is only there for what comes next.
-  if (/[?？:：]$/.test(quote.plain) && own[at + 1]) needed.push(at + 1);
+  if (after && /[?？:：]$/.test(quote.plain)) needed.push(at + 1);
 
-  const isShort = ({ start, end }: Span): boolean => end - start <= SHORT_BLOCK_CHARACTERS;
+  if (quote.kind === "step" && before?.kind === "step") needed.push(at - 1);
+
+  // A long list or table is quoted by the item, also under the sentence that introduces it.
+  const isShort = ({ start, introduces }: Quote): boolean =>
+    (introduces?.end ?? 0) - start <= longest;
   for (const [index, other] of own.entries()) {
-    const isItsList = introduces(quote, other) && isShort(quote.introduces as Span);
-    const isItsIntroduction =
-      introduces(other, quote) && quote.kind !== "row" && isShort(other.introduces as Span);
+    const isItsList = introduces(quote, other) && isShort(quote);
+    const isItsIntroduction = introduces(other, quote) && quote.kind !== "row" && isShort(other);
     if (isItsList || isItsIntroduction) needed.push(index);
   }
   return [Math.min(...needed), Math.max(...needed)];
 }
 
-function toExcerpt(quotes: Quote[]): Excerpt {
-  const [{ source, start }] = quotes as [Quote];
-  const chance = quotes.reduce((sum, quote) => sum + quote.chance, 0);
-  return { source, start, end: quotes.at(-1)?.end ?? start, quotes, chance };
+function introduces({ introduces: span }: Quote, { start }: Quote): boolean {
+  return span !== undefined && span.start <= start && start < span.end;
 }
 
-/** Its beginning, up to the end of a line or a word. */
-function clipped(excerpt: Excerpt): Excerpt {
-  const { source, start, end, chance } = excerpt;
-  if (end - start <= LONGEST_POSSIBLE) return excerpt;
-  const text = source.passage.text.slice(start, start + LONGEST_POSSIBLE);
-  const length = [/\n[^\n]{0,200}$/, /\s\S{0,99}$/, /.$/su].map((gap) => text.search(gap));
-  const kept = length.find((one) => one > 0) ?? text.length;
-  return { ...excerpt, end: start + kept, chance: (chance * kept) / (end - start) };
+function toExcerpt(quotes: Quote[]): Excerpt {
+  const [{ part, start, context }] = quotes as [Quote];
+  const chance = quotes.reduce((sum, quote) => sum + quote.chance, 0);
+  return { part, start, end: quotes.at(-1)?.end ?? start, context, quotes, chance };
+}
+
+/** For a quote that is too long to be given with what it needs. */
+function alone(quote: Quote, most: number): Excerpt {
+  return { ...toExcerpt([quote]), end: quote.start + clipped(textOf(quote), most).length };
+}
+
+function lengthOf({ start, end }: Place): number {
+  return end - start;
 }
 
 /** A Chinese character says as much as several letters. */
-function densityOf({ source }: Excerpt): number {
-  return /\p{Script=Han}{4}/u.test(source.passage.text) ? 3 : 1;
-}
-
-function bestOf(excerpts: Excerpt[], worth: (excerpt: Excerpt) => number): Excerpt {
-  return excerpts.reduce((best, other) => (worth(other) > worth(best) ? other : best));
-}
-
-function overlaps(a: Excerpt, b: Excerpt): boolean {
-  return a.source === b.source && a.start < b.end && b.start < a.end;
+function densityOf({ quotes }: Excerpt): number {
+  return /\p{Script=Han}{4}/u.test(quotes[0]?.plain ?? "") ? 3 : 1;
 }
 
 /** Whether the second says only what the first does. */

@@ -1,4 +1,5 @@
 import type { Candidate } from "../retrieval/candidates.js";
+import { asksForField } from "../retrieval/front-matter.js";
 import { exactness, literalsOf } from "../retrieval/literals.js";
 import type { Models } from "../retrieval/models.js";
 import { coverage, type Query } from "../retrieval/query.js";
@@ -6,6 +7,9 @@ import { NO_RERANKER, NO_VECTORS, type Ranking } from "../retrieval/rank.js";
 import { logitsOf, placeFor } from "../retrieval/rerank.js";
 import { fileNameOf } from "../text/metadata.js";
 import { termsOf } from "../text/terms.js";
+import { hitsOf } from "./evidence.js";
+import type { Pieces } from "./parts.js";
+import { asksForAFact, isHowTo } from "./question.js";
 import { type Unit, unitsOf } from "./units.js";
 
 /** A unit that could be quoted in answer. */
@@ -28,36 +32,35 @@ export interface QuoteOptions {
 /** The log of a unit's chance is the sum of these signals times these weights. */
 const WEIGHTS = {
   /** The score of its passage. */
-  passage: 1.5,
+  passage: 1.3,
   /** The reranker's logit, or a stand-in on the same scale. */
-  relevance: 0.33,
-  /** By how much the sentence that introduces it is more relevant than it is itself. */
-  introduction: 0.2,
+  relevance: 0.27,
   /** How much it holds of the question's identifiers and quoted words. */
   exact: 2,
-  logLength: 0.2,
-  logPosition: -0.25,
+  /** For a row: how many fewer of the question's words it has than the best row. Models blur rows. */
+  rowWords: -2,
+  /** The logs of its place in its passage, and of that passage's in the page. Writers put first things first. */
+  inPassage: -0.35,
+  inPage: -0.3,
   /** The models underrate code, which says little in words. Not for a question of fact. */
   code: 1.5,
-  /** Code or a command, for a question that asks how to do something. */
-  command: 1.3,
 };
 
+/** Each point of the best logit above this makes the differences in relevance count that much more. */
+const SURE = { above: 5, more: 0.3 };
 const MOST_PASSAGES = 4;
-const MOST_JUDGED = 30;
+const MOST_JUDGED = 20;
 const JUDGED_WHEN_BUSY = 10;
-const HOW_TO = /\bhow (to|\w+ (i|we|you))\b|\bwhat (do|should) (i|we) do\b|\b(steps|command)\b/i;
-const FOR_A_FACT = /\b(how|whats?|who|when|wheres?|which|why|can|do|does|is|are|should)\b/i;
-
-export function isHowTo(question: string): boolean {
-  return HOW_TO.test(question);
-}
 
 /** The units of the best passages, in the order of the passages and then of the text. */
-export async function quotesOf(ranking: Ranking, options: QuoteOptions): Promise<Quote[]> {
+export async function quotesOf(
+  ranking: Ranking,
+  pieces: Pieces,
+  options: QuoteOptions,
+): Promise<Quote[]> {
   const { query } = ranking;
   const quotes = sourcesOf(ranking).flatMap((source) =>
-    unitsOf(source).map((unit): Quote => ({ ...unit, source, chance: 0 })),
+    unitsFor(query, source, pieces).map((unit): Quote => ({ ...unit, source, chance: 0 })),
   );
   const texts = quotes.map((quote) => placeFor(query, quote.source) + withHeading(quote));
   const words = quotes.map(
@@ -85,13 +88,23 @@ export async function quotesOf(ranking: Ranking, options: QuoteOptions): Promise
   );
 }
 
+/** Of front matter, the fields that were asked for. If there are none, the page's text speaks. */
+function unitsFor(query: Query, source: Candidate, pieces: Pieces): Unit[] {
+  const units = unitsOf(pieces.of(source));
+  if (!source.isFrontMatter) return units;
+  const asked = units.filter(({ plain }) => asksForField(query, plain, source.passage.title));
+  return asked.length > 0 ? asked : unitsOf(pieces.forText(source));
+}
+
 /** The best passages, less those that would be about something else than the very best one is. */
-function sourcesOf({ query, candidates }: Ranking): Candidate[] {
+function sourcesOf(ranking: Ranking): Candidate[] {
+  const { query } = ranking;
+  const candidates = hitsOf(ranking);
   const [best] = candidates;
   if (!best) return [];
   const { pinned, exact, outdated } = best.signals;
   const sectionOf = ({ passage }: Candidate): string => [passage.document, passage.headings].join();
-  const isOwnSection = isHowTo(query.typed) && isProcedureFor(query, best);
+  const isOwnSection = isHowTo(query) && isProcedureFor(query, best);
   return candidates
     .slice(0, MOST_PASSAGES)
     .filter((other) => !isOwnSection || sectionOf(other) === sectionOf(best))
@@ -161,19 +174,23 @@ function relevanceOf(quotes: Quote[], words: number[]): number[] {
 function withChances({ query }: Ranking, quotes: Quote[], relevance: number[]): Quote[] {
   const plain = quotes.map((quote) => quote.plain);
   const exact = exactness(literalsOf(query.typed), plain);
+  const wordsOf = (quote: Quote): number =>
+    coverage(query, termsOf(quote.plain)) * query.concepts.size;
+  const mostInARow = Math.max(...quotes.filter(({ kind }) => kind === "row").map(wordsOf));
+  // Where the reranker is sure of one sentence, it is seldom wrong about the others.
+  const sharpness =
+    1 + Math.max(0, ...quotes.map(({ logit = 0 }) => logit - SURE.above)) * SURE.more;
   const scores = quotes.map((quote, at) => {
     const { source, kind } = quote;
-    const introduction = quotes.findIndex((other) => introduces(other, quote));
-    const own = relevance[at] ?? 0;
     const signals: typeof WEIGHTS = {
       passage: source.score,
-      relevance: own,
-      introduction: Math.max(0, (relevance[introduction] ?? own) - own),
+
+      relevance: (relevance[at] ?? 0) * sharpness,
       exact: exact[at] ?? 0,
-      logLength: Math.log(10 + Math.min(400, quote.plain.length)),
-      logPosition: Math.log(1 + at - quotes.findIndex((other) => other.source === source)),
-      code: Number(kind === "code" && (isHowTo(query.typed) || !FOR_A_FACT.test(query.typed))),
-      command: Number(isHowTo(query.typed) && (kind === "code" || textOf(quote).includes("`"))),
+      rowWords: kind === "row" ? mostInARow - wordsOf(quote) : 0,
+      inPage: Math.log(1 + source.position),
+      inPassage: Math.log(1 + at - quotes.findIndex((other) => other.source === source)),
+      code: Number(kind === "code" && !asksForAFact(query)),
     };
     const names = Object.keys(WEIGHTS) as (keyof typeof WEIGHTS)[];
     return names.reduce((sum, name) => sum + WEIGHTS[name] * signals[name], 0);
@@ -181,13 +198,4 @@ function withChances({ query }: Ranking, quotes: Quote[], relevance: number[]): 
   const odds = scores.map((score) => Math.exp(score - Math.max(...scores)));
   const total = odds.reduce((sum, value) => sum + value, 0);
   return quotes.map((quote, at) => ({ ...quote, chance: (odds[at] ?? 0) / total }));
-}
-
-export function introduces({ source, introduces: span }: Quote, other: Quote): boolean {
-  if (!span || source !== other.source) return false;
-  return span.start <= other.start && other.start < span.end;
-}
-
-function textOf({ source, start, end }: Quote): string {
-  return source.passage.text.slice(start, end);
 }

@@ -1,84 +1,85 @@
-import type { StoredPassage } from "../store/scope.js";
 import { Lines } from "../text/lines.js";
 import { type Block, blocksOf, covering } from "../text/markdown/blocks.js";
 import { outdented, plainText } from "../text/markdown/plain-text.js";
-import { type Span, sentencesOf, trimSpan } from "../text/sentences.js";
+import { cutAfter, type Span, sentencesOf, trimSpan } from "../text/sentences.js";
+import type { Piece, Place } from "./parts.js";
 
 /** The least that can be quoted of a passage: a sentence, a list item, a table row or some code. */
-export interface Unit extends Span {
+export interface Unit extends Place {
   kind: "sentence" | "item" | "step" | "row" | "code";
   /** As a reader sees it. A row is preceded by its header. */
   plain: string;
-  /** The paragraph, list, table or code at the top level of the passage that it is part of. */
-  block: Span;
-  /** For a row: its table's header, as Markdown. */
-  header?: string;
   /** The list, table or code that it leads into. */
   introduces?: Span;
 }
 
 /** A list item up to this long is quoted whole. */
 const WHOLE_ITEM_CHARACTERS = 400;
+const HTML_ROW_END = /<\/tr>/gi;
+const HTML_HEADER = /^(?!.*<td\b).*<th\b/is;
 const FENCE = /^[\s>]*(```|~~~)/;
 
-export function isFence(context: string | undefined): context is string {
+export function isFence(context: string | undefined): boolean {
   return FENCE.test(context ?? "");
 }
 
-/** In order. Spans are positions in the passage's text. */
-export function unitsOf({ passage, isFrontMatter }: StoredPassage): Unit[] {
-  const { text, context } = passage;
+/** In order. */
+export function unitsOf({ part, start: offset, source }: Piece): Unit[] {
+  const { text, context } = source.passage;
   const lines = new Lines(text);
   const shown = outdented(text).split("\n");
   const spanOf = ({ from, to }: Pick<Block, "from" | "to">): Span =>
     trimSpan(text, lines.span(from, to));
-  const unit = (span: Span, kind: Unit["kind"], block: Span): Unit => {
-    const source = lines.slice(span);
-    return { ...span, kind, block, plain: kind === "code" ? source : plainText(source) };
+  const inPart = ({ start, end }: Span): Span => ({ start: offset + start, end: offset + end });
+  const unit = (span: Span, kind: Unit["kind"]): Unit => {
+    const written = lines.slice(span);
+    return { part, ...inPart(span), kind, plain: kind === "code" ? written : plainText(written) };
   };
 
-  const rows = (from: number, to: number, header: string, block: Span): Unit[] =>
+  const rows = (from: number, to: number, header: string): Unit[] =>
     Array.from({ length: Math.max(0, to - from) }, (_, index) => {
-      const row = unit(spanOf({ from: from + index, to: from + index + 1 }), "row", block);
-      return { ...row, header, plain: labelled(plainText(header), row.plain) };
+      const row = unit(spanOf({ from: from + index, to: from + index + 1 }), "row");
+      return { ...row, context: header, plain: labelled(plainText(header), row.plain) };
     });
 
-  const cut = (blocks: Block[], outer?: Span): Unit[] =>
+  const cut = (blocks: Block[]): Unit[] =>
     blocks.flatMap((block, index): Unit[] => {
       const span = spanOf(block);
-      const top = outer ?? span;
       if (block.kind === "heading") return [];
-      if (block.kind === "code") return [unit(span, "code", top)];
+      if (block.kind === "code") return [unit(span, "code")];
       if (block.kind === "table")
-        return rows(block.from + 2, block.to, lines.all[block.from] ?? "", top);
-      if (context && !isFence(context) && block.from === 0) return rows(0, block.to, context, top);
-      if (block.kind === "list") return block.children.flatMap((item) => cutItem(item, block, top));
-      if (block.kind === "quote") return cut(covering(block, shown), top);
+        return rows(block.from + 2, block.to, lines.all[block.from] ?? "");
+      if (context && !isFence(context) && block.from === 0) return rows(0, block.to, context);
+      if (block.kind === "list") return block.children.flatMap((item) => cutItem(item, block));
+      if (block.kind === "quote") return cut(covering(block, shown));
+      if (lines.slice(span).search(HTML_ROW_END) >= 0) {
+        const all = cutAfter(text, span, HTML_ROW_END);
+        return all
+          .filter((row) => !HTML_HEADER.test(lines.slice(row)))
+          .map((row) => unit(trimSpan(text, row), "row"));
+      }
 
-      const sentences = sentencesOf(text, span).map((one) =>
-        unit(trimSpan(text, one), "sentence", top),
-      );
+      const sentences = sentencesOf(text, span).map((one) => unit(trimSpan(text, one), "sentence"));
       const [last, next] = [sentences.at(-1), blocks[index + 1]];
-      if (last && next && leadsInto(last.plain, next)) last.introduces = spanOf(next);
+      if (last && next && leadsInto(last.plain, next)) last.introduces = inPart(spanOf(next));
       return sentences;
     });
 
-  const cutItem = (item: Block, list: Block, top: Span): Unit[] => {
+  const cutItem = (item: Block, list: Block): Unit[] => {
     const span = spanOf(item);
     const isShort = span.end - span.start <= WHOLE_ITEM_CHARACTERS;
-    const parts = isShort ? [unit(span, "item", top)] : cut(covering(item, shown), top);
-    return list.ordered ? parts.map((part) => ({ ...part, kind: "step" })) : parts;
+    const parts = isShort ? [unit(span, "item")] : cut(covering(item, shown));
+    return list.ordered ? parts.map((one) => ({ ...one, kind: "step" })) : parts;
   };
 
-  const whole = { start: 0, end: text.length };
-  if (isFrontMatter) return fieldsOf(shown).map((field) => unit(spanOf(field), "item", whole));
+  if (source.isFrontMatter) return fieldsOf(shown).map((field) => unit(spanOf(field), "item"));
 
   // A passage can begin in the middle of a code block.
   const closing = shown.findIndex((line) => FENCE.test(line));
   const codeLines = isFence(context) ? closing + 1 || shown.length : 0;
-  const code = spanOf({ from: 0, to: codeLines });
+  const code = { ...unit(spanOf({ from: 0, to: codeLines }), "code"), context };
   shown.fill("", 0, codeLines);
-  const units = [...(codeLines > 0 ? [unit(code, "code", code)] : []), ...cut(blocksOf(shown))];
+  const units = [...(codeLines > 0 ? [code] : []), ...cut(blocksOf(shown))];
   return units.filter(({ plain }) => /[\p{L}\p{N}]/u.test(plain));
 }
 

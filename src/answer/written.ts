@@ -1,105 +1,121 @@
-import type { StoredPassage } from "../store/scope.js";
+import { messageOf } from "../core/errors.js";
+import type { Logger } from "../core/log.js";
+import type { Note } from "../core/results.js";
+import { AnswerWriter, NO_ANSWER, type WriterSettings } from "../models/answer-writer.js";
 import { sentencesOf } from "../text/sentences.js";
-import { queryTerms, termsOf } from "../text/terms.js";
-import { Citations } from "./citations.js";
-import { unitsOf } from "./units.js";
+import { queryTerms } from "../text/terms.js";
+import { type Place, piecesIn, textOf } from "./parts.js";
+import { supportFor, supportForCode } from "./support.js";
 
-export interface CheckedAnswer {
+export interface Written {
   text: string;
-  citations: Citations;
-  /** Sentences that had no valid citation. */
-  removed: number;
+  /** The words that support it, in the order of their marks. */
+  quoted: Place[];
 }
 
-const MARK = /[ \t]?\[(\d{1,3}(?:, ?\d{1,3})*)\]/g;
-const MARKS_AFTER_STOP = /([.!?。！？])((?:[ \t]?\[\d{1,3}(?:, ?\d{1,3})*\])+)/g;
+/** As in [1] and [1, 2], and in the brackets that some models prefer: 【1】, 【1†L4】. */
+const MARK = /[ \t]?[[【［]\^?(\d{1,3}(?:[,，] ?\d{1,3})*)(?:†[^\]】]{0,40})?[\]】］]/g;
+const CODE_OR_MARK = new RegExp(`\`[^\`\\n]+\`|${MARK.source}`, "g");
+/** Once found, a mark stands between two characters that are no text. */
+const FOUND = /\ufdd0([^\ufdd1]*)\ufdd1/g;
+const FOUND_AFTER_STOP = /([.!?。！？])((?:\ufdd0[^\ufdd1]*\ufdd1)+)/g;
 const FENCED = /(^[ \t]*```.*\n[\s\S]*?\n[ \t]*```.*$)/m;
 const MARK_ON_FENCE = /```[^`\n]*$/;
 const LIST_MARK = /^\s*(?:[-*+]|\d{1,3}[.)])\s+/;
-/** The share of a sentence's terms that a passage must hold to count as its source. */
-const SUPPORT = 0.4;
 
-/**
- * Keeps the sentences that a cited passage supports: it must exist, share the sentence's words, and
- * hold its numbers and links. Code must be verbatim. This catches invention, not every misreading.
- */
-export function checkAnswer(draft: string, passages: StoredPassage[]): CheckedAnswer {
-  const citations = new Citations();
+/** Has a language model answer from the evidence. Undefined, with a note, if nothing is fit to show. */
+export async function writeAnswer(
+  settings: WriterSettings,
+  question: string,
+  runs: Place[],
+  notes: Note[],
+  log: Logger,
+): Promise<Written | typeof NO_ANSWER | undefined> {
+  const note = (text: string): undefined => void notes.push({ kind: "reader", text });
+  const passages = runs.map((run) => {
+    const { title, headings, outdated } = piecesIn(run)[0].source.passage;
+    const place = [...new Set([title, ...headings])].join(" > ") + (outdated ? " (outdated)" : "");
+    return { place, text: [run.context, textOf(run)].filter(Boolean).join("\n") };
+  });
+  let draft: string;
+  try {
+    draft = await new AnswerWriter(settings).write(question, passages);
+  } catch (error) {
+    log.warn({}, `The answer endpoint failed: ${messageOf(error)}`);
+    return note("The answer endpoint failed, so the passages are quoted instead.");
+  }
+  if (draft.startsWith(NO_ANSWER)) return NO_ANSWER;
+  const { removed, ...written } = checked(draft, runs);
+  if (written.text === "") {
+    return note("The written answer had no valid citation, so the passages are quoted instead.");
+  }
+  if (removed > 0) {
+    note(`Sentences without a valid citation were removed from the answer: ${removed}.`);
+  }
+  return written;
+}
+
+/** Keeps the sentences and the code that the runs support, and cites the words that do. */
+function checked(draft: string, runs: Place[]): Written & { removed: number } {
+  const quoted: Place[] = [];
   let removed = 0;
-  const drop = (): string => {
+  const numberOf = (place: Place): number => {
+    const isSame = ({ part, start, end }: Place): boolean =>
+      part === place.part && start === place.start && end === place.end;
+    return quoted.findIndex(isSame) + 1 || quoted.push(place);
+  };
+  const cite = (support: Place[], write: (marks: string) => string): string => {
+    if (support.length > 0) return write(support.map((place) => `[${numberOf(place)}]`).join(""));
     removed++;
     return "";
   };
 
-  const checkSentence = (sentence: string): string => {
-    const claim = sentence.replace(MARK, "").replace(LIST_MARK, "");
-    const terms = queryTerms(claim);
-    if (terms.length === 0) return "";
-    const numbers = [...sentence.matchAll(MARK)].flatMap((mark) => (mark[1] ?? "").split(","));
-    const cited = [...new Set(numbers.map(Number))].flatMap((n) => passages[n - 1] ?? []);
-    const sources = cited.filter((one) => share(terms, one.terms.split(" ")) >= SUPPORT);
-    const known = sources.flatMap((one) => one.terms.split(" "));
-    const isInvented =
-      share(
-        terms.filter((term) => /\d/.test(term)),
-        known,
-      ) < 1 || claim.match(/https?:\/\/[^\s)>]*[\w/]/g)?.some((url) => !quotes(sources, url));
-    if (sources.length === 0 || isInvented) return drop();
-    const marks = sources.map((one) => `[${citations.add(one, bestUnit(one, terms))}]`).join("");
-    const [, body, end] = /^(.*?)([.!?。！？:：]?\s*)$/s.exec(sentence.replace(MARK, "")) ?? [];
-    return `${body} ${marks}${end}`;
+  const checkSentence = (marked: string): string => {
+    const sentence = marked.replace(FOUND, "");
+    const claim = sentence.replace(LIST_MARK, "");
+    if (queryTerms(claim).length === 0) return "";
+    const numbers = [...marked.matchAll(FOUND)].flatMap((mark) => mark[1]?.match(/\d+/g) ?? []);
+    const cited = [...new Set(numbers.map(Number))].flatMap((n) => runs[n - 1] ?? []);
+    const [, body, end] = /^(.*?)([.!?。！？:：]?\s*)$/s.exec(sentence) ?? [];
+    return cite(supportFor(claim, cited), (marks) => `${body} ${marks}${end}`);
   };
-
-  const checkCode = (block: string): string => {
-    const code = block
-      .split("\n")
-      .slice(1, -1)
-      .map((line) => line.trim())
-      .filter(Boolean);
-    const source = passages.find((one) => code.every((line) => quotes([one], line)));
-    if (!source) return drop();
-    const n = citations.add(source, bestUnit(source, termsOf(code.join(" "))));
-    return `${block.replace(MARK_ON_FENCE, "```")}\n[${n}]`;
-  };
-
-  const checkLine = (line: string): string =>
-    sentencesOf(line, { start: 0, end: line.length })
-      .map(({ start, end }) => checkSentence(line.slice(start, end)))
+  const checkLine = (line: string): string => {
+    const marked = withMarksFound(line, runs).replace(FOUND_AFTER_STOP, "$2$1");
+    return sentencesOf(marked, { start: 0, end: marked.length })
+      .map(({ start, end }) => checkSentence(marked.slice(start, end)))
       .join("")
       .trimEnd();
+  };
+  const checkCode = (block: string): string => {
+    const lines = block
+      .split("\n")
+      .slice(1, -1)
+      .map((line) => line.trim());
+    const support = supportForCode(lines.filter(Boolean), runs);
+    return cite(support, (marks) => `${block.replace(MARK_ON_FENCE, "```")}\n${marks}`);
+  };
 
   const parts = draft
     .split(FENCED)
     .map((part, index) =>
-      index % 2
-        ? checkCode(part)
-        : part.replace(MARKS_AFTER_STOP, "$2$1").split("\n").map(checkLine).join("\n"),
+      index % 2 ? checkCode(part) : part.split("\n").map(checkLine).join("\n"),
     );
   return {
     text: parts
       .join("")
       .replace(/\n{3,}/g, "\n\n")
       .trim(),
-    citations,
+    quoted,
     removed,
   };
 }
 
-function share(terms: string[], known: string[]): number {
-  return terms.length === 0
-    ? 1
-    : terms.filter((term) => known.includes(term)).length / terms.length;
-}
-
-function quotes(passages: StoredPassage[], text: string): boolean {
-  return passages.some(
-    ({ passage, indexed }) => passage.text.includes(text) || indexed.includes(text),
-  );
-}
-
-function bestUnit(source: StoredPassage, terms: string[]): { start: number; end: number } {
-  const [best] = unitsOf(source)
-    .map((unit) => ({ unit, held: share(terms, termsOf(unit.plain)) }))
-    .sort((a, b) => b.held - a.held);
-  return best?.unit ?? { start: 0, end: source.passage.text.length };
+/** The [1] of `sys.argv[1]` is no mark, whether it is set as code or the page has it so. */
+function withMarksFound(line: string, runs: Place[]): string {
+  return line.replace(CODE_OR_MARK, (match, numbers: string | undefined, at: number) => {
+    const name = /[\w.\]]+$/.exec(line.slice(Math.max(0, at - 40), at))?.[0];
+    const isIndex =
+      name && match[0] === "[" && runs.some((run) => textOf(run).includes(name + match));
+    return numbers === undefined || isIndex ? match : `\ufdd0${numbers}\ufdd1`;
+  });
 }

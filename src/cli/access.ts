@@ -1,4 +1,5 @@
 import type { AccessExplanation } from "../access/explain.js";
+import { oneLine } from "../text/lines.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";
@@ -20,5 +21,7 @@ function render({ document, user, allowed, holds, levels, notes }: AccessExplana
     `They count as: ${holds.join(", ")}`,
     ...(steps.length > 0 ? steps : ["The document is open to everyone."]),
     ...notes.map((note) => `Note: ${note}`),
-  ].join("\n");
+  ]
+    .map(oneLine)
+    .join("\n");
 }

@@ -1,8 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { messageOf, UsageError } from "../core/errors.js";
-import { type Evaluation, type Outcome, parseQuestions } from "../reports/evaluate.js";
-import { evaluateAs } from "../service/evaluation.js";
+import type { Evaluation, Outcome } from "../reports/evaluate.js";
+import { parseQuestions } from "../reports/question-set.js";
+import { type EvaluationOptions, evaluateAs } from "../service/evaluation.js";
 import { decodeText } from "../text/decode.js";
+import { oneLine } from "../text/lines.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";
@@ -14,14 +16,17 @@ const NEAR_MISS: Partial<Record<Outcome, string>> = {
   refused: "rightly refused",
 };
 
-export async function run(options: ReadingOptions, file: string): Promise<void> {
+export async function run(
+  options: ReadingOptions & EvaluationOptions,
+  file: string,
+): Promise<void> {
   const bytes = await readFile(file).catch((error) => {
     throw new UsageError(`Cannot read the questions: ${messageOf(error)}`);
   });
   const questions = parseQuestions(file, decodeText(bytes));
   // Test questions are not gaps in the wiki.
   const evaluation = await withSearcher({ ...options, readOnly: true }, (searcher, reader) =>
-    evaluateAs(searcher, reader, questions),
+    evaluateAs(searcher, reader, questions, options),
   );
   show(options, evaluation, render);
 }
@@ -36,18 +41,23 @@ function render(evaluation: Evaluation): string {
     `        expected ${expected.join(", ")}`,
     `        found ${found.join(", ") || "nothing"}`,
   ]);
-  const table = rows.map(({ id, question, answerable, outcome, confidence, ndcg }) => {
+  const table = rows.map(({ id, question, answerable, outcome, complete, confidence, ndcg }) => {
     const verdict = answerable ? outcome : (NEAR_MISS[outcome] ?? outcome);
-    const figures = `${confidence.toFixed(2).padEnd(12)}${score(ndcg).padEnd(7)}`;
+    const facts = complete === null ? "-" : complete ? "yes" : "no";
+    const figures = `${facts.padEnd(10)}${confidence.toFixed(2).padEnd(12)}${score(ndcg).padEnd(7)}`;
     return `${verdict.padEnd(19)}${figures}${id ? `${id}: ` : ""}${question}`;
   });
   const measures = [
     ["Questions", `${questions}, of which ${answerable} answerable`],
+    ["Complete", share(evaluation.complete)],
+    ["Complete, and fits", share(evaluation.complete_and_fits)],
+    ["Results that fit", share(evaluation.fits)],
+    ["Mean result", `${evaluation.mean_characters} characters`],
     ["Right", share(evaluation.right)],
     ["Right or offered", share(evaluation.right_or_offered)],
     ["Evidence cited", share(evaluation.evidence_cited)],
     ["Answerable, answered", share(evaluation.answered)],
-    ["Answerable, flatly refused", share(evaluation.flatly_refused)],
+    ["Answerable, flatly denied", share(evaluation.flatly_refused)],
     ["Unanswerable, not answered", share(evaluation.refused)],
     ["Median answer", `${evaluation.median_answer_length ?? "-"} characters`],
     ["nDCG@10", score(evaluation.ndcg_at_10)],
@@ -57,11 +67,13 @@ function render(evaluation: Evaluation): string {
     ["Ask", `median ${latency.ask.median} ms, p95 ${latency.ask.p95} ms`],
   ];
   return [
-    "Outcome            Confidence  nDCG   Question",
+    "Outcome            Complete  Confidence  nDCG   Question",
     ...table,
     ...(misses.length > 0 ? ["", "Worst misses:", ...misses] : []),
     "",
     ...measures.map(([name = "", value]) => `${name.padEnd(28)}${value}`),
     ...notes.map((note) => `Note: ${note}`),
-  ].join("\n");
+  ]
+    .map(oneLine)
+    .join("\n");
 }

@@ -3,7 +3,7 @@ import type { DuplicateGroup } from "../reports/gaps/duplicates.js";
 import type { ReportedPage } from "../reports/gaps/page.js";
 import type { Gaps, WrongAnswer } from "../reports/gaps/report.js";
 import type { Gap } from "../reports/gaps/unanswered.js";
-import { counted, paragraphs, renderNotes } from "../service/render.js";
+import { asLines, counted, paragraphs, renderNotes } from "../service/render.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";
@@ -32,14 +32,14 @@ function render({ gaps, wrong, neglected, broken_links, duplicates, notes }: Gap
   const links = broken_links.map(({ document, target }) => `  ${document} links to ${target}`);
   const lists: [heading: string, lines: string[]][] = [
     ["Questions without an answer", gaps.filter(({ doubtful }) => !doubtful).flatMap(gapLines)],
-    ["Questions with only a possible answer", gaps.filter((gap) => gap.doubtful).flatMap(gapLines)],
+    ["Questions with only a doubtful match", gaps.filter((gap) => gap.doubtful).flatMap(gapLines)],
     ["Answers that people called wrong", wrong.flatMap(wrongLines)],
     ["Most cited pages that nobody has edited for a year", cited],
     ["Broken links", links],
     ["Near-duplicate pages, the newest first", duplicates.flatMap(duplicateLines)],
   ];
   return paragraphs(
-    ...lists.map(([heading, lines]) => `${heading}:\n${lines.join("\n") || "  None."}`),
+    ...lists.map(([heading, lines]) => `${heading}:\n${asLines(lines) || "  None."}`),
     renderNotes(notes),
   );
 }

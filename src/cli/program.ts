@@ -52,6 +52,12 @@ function createProgram(): Command {
       .option("--tag <tag>", "only documents with this tag (may be repeated)", collect)
       .option("--updated-after <date>", "only documents edited after this date");
 
+  const size = "the size of the result (default: 8000, at most 50000)";
+  const searching: typeof command = (...args) =>
+    filtered(...args)
+      .option("--query <words>", "a further search for the same result (up to four)", collect)
+      .option("--max-characters <n>", size, wholeNumber);
+
   command(
     "init",
     "write a kb.yaml and print the clients' configuration",
@@ -66,10 +72,10 @@ function createProgram(): Command {
     .addOption(new Option("--rebuild", "repair a damaged store").conflicts("dryRun"))
     .addOption(new Option("--watch", "then follow schedules and folders").conflicts("dryRun"))
     .option("--json", "print the report as JSON");
-  filtered("search <query...>", "find passages", () => import("./search.js"))
+  searching("search <query...>", "find passages", () => import("./search.js"))
     .option("--limit <n>", "the most passages (default: 8, at most 50)", wholeNumber)
     .option("--explain", "show each signal of each passage's score");
-  filtered(
+  searching(
     "ask <question...>",
     "answer a question, with citations",
     () => import("./ask.js"),
@@ -89,7 +95,8 @@ function createProgram(): Command {
     .option("--relative-to <document>", "the document in which the link is written")
     .option("--from-line <n>", "the first line", wholeNumber)
     .option("--to-line <n>", "the last line", wholeNumber)
-    .option("--from-column <n>", "go on within a very long line", wholeNumber);
+    .option("--from-column <n>", "go on within a very long line", wholeNumber)
+    .option("--max-characters <n>", size, wholeNumber);
   command("serve", "serve MCP on stdio, or a team over HTTP", () => import("./serve.js"))
     .option("--http <[host:]port>", "serve /mcp, webhooks and the web page")
     .option("--read-only", "never sync or write: for replicas")
@@ -103,7 +110,9 @@ function createProgram(): Command {
     "--report [file]",
     "write a report for a maintainer, with no page text, names or secrets",
   );
-  reading("eval <questions.jsonl>", "score search and answers", () => import("./eval.js"));
+  reading("eval <questions.jsonl>", "score search and answers", () => import("./eval.js"))
+    .option("--with-queries", "also send each question's queries")
+    .option("--max-characters <n>", size, wholeNumber);
   reading("access <document>", "explain who may read a document", () => import("./access.js"));
   reading("gaps", "show what the wiki lacks or gets wrong", () => import("./gaps.js"))
     .option("--limit <n>", "the most rows in each list (default: 20)", wholeNumber)

@@ -9,12 +9,21 @@ interface Options extends ReadingOptions {
   fromLine?: number;
   toLine?: number;
   fromColumn?: number;
+  maxCharacters?: number;
 }
 
 export async function run(options: Options, document: string): Promise<void> {
   const { fromLine: from_line, toLine: to_line, fromColumn: from_column } = options;
-  const { section, relativeTo: relative_to } = options;
-  const request = { document, relative_to, section, from_line, to_line, from_column };
+  const { section, relativeTo: relative_to, maxCharacters: max_characters } = options;
+  const request = {
+    document,
+    relative_to,
+    section,
+    from_line,
+    to_line,
+    from_column,
+    max_characters,
+  };
   const result = await withSearcher({ ...options, uses: [] }, (searcher, reader) =>
     searcher.read(reader, request),
   );

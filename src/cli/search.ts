@@ -1,14 +1,14 @@
 import { renderExplanation } from "../service/search/explain.js";
 import { renderSearch } from "../service/search/render.js";
 import { withSearcher } from "./open.js";
-import { type FilterOptions, filtersOf } from "./options.js";
+import { argumentsOf, type SearchOptions } from "./options.js";
 import { show } from "./terminal.js";
 
 export async function run(
-  options: FilterOptions & { limit?: number; explain?: boolean },
+  options: SearchOptions & { limit?: number },
   words: string[],
 ): Promise<void> {
-  const request = { query: words.join(" "), limit: options.limit, ...filtersOf(options) };
+  const request = { query: words.join(" "), limit: options.limit, ...argumentsOf(options) };
   const result = await withSearcher({ ...options, uses: ["embedding"] }, (searcher, reader) =>
     searcher.search(reader, request, { explain: options.explain }),
   );

@@ -1,6 +1,6 @@
 import { OWNER } from "../access/gate.js";
 import type { QueuedWork, Status } from "../reports/status.js";
-import { counted } from "../service/render.js";
+import { asLines, counted } from "../service/render.js";
 import { diagnosticLines } from "./diagnostics.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";
@@ -32,7 +32,7 @@ function render({ index, sources, notes }: Status): string {
     );
     lines.push(...diagnosticLines(source), ...queued.map(queuedLine));
   }
-  return [...lines, ...notes.map((note) => `Note: ${note}`)].join("\n");
+  return asLines([...lines, ...notes.map((note) => `Note: ${note}`)]);
 }
 
 function queuedLine({ id, attempts, next_attempt, error }: QueuedWork): string {

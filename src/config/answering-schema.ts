@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { RESULT_CHARACTERS } from "../core/results.js";
 import { text } from "./values.js";
 
 const word = z.union([text, z.number().transform(String)]);
@@ -27,4 +28,13 @@ export const confidence = z.strictObject({
     .describe(
       "The confidence from which a quote counts as the answer. Higher refuses more. If left out, it is the bar that was fitted for the models in use.",
     ),
+});
+
+export const results = z.strictObject({
+  maxCharacters: z
+    .int()
+    .min(RESULT_CHARACTERS.least)
+    .max(RESULT_CHARACTERS.most)
+    .default(RESULT_CHARACTERS.usual)
+    .describe("The size of a result, unless the call gives max_characters."),
 });

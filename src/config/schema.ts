@@ -1,7 +1,7 @@
 import { Cron } from "croner";
 import { z } from "zod";
 import { readersSchema } from "../core/access.js";
-import { confidence, pinnedAnswer, synonyms } from "./answering-schema.js";
+import { confidence, pinnedAnswer, results, synonyms } from "./answering-schema.js";
 import { http } from "./http-schema.js";
 import { answer, embedding, rerank } from "./model-schema.js";
 import { text } from "./values.js";
@@ -74,6 +74,7 @@ export const configSchema = z.strictObject({
   synonyms: synonyms.default([]).describe("Groups of words or phrases that mean the same."),
   answers: z.array(pinnedAnswer).default([]).describe("Verified answers to common questions."),
   confidence: confidence.prefault({}).describe("When a question counts as answered."),
+  results: results.prefault({}).describe("What the tools return."),
   maskSecrets: z.boolean().default(true).describe("Mask credentials in pages before indexing."),
   questions: questions.prefault({}).describe("What kb gaps draws on."),
   sources: z.record(sourceName, sourceSchema).default({}).describe("What to index, by name."),

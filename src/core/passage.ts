@@ -23,6 +23,8 @@ export interface Passage {
   text: string;
   /** The header of a continued table, or the opening fence of a continued code block. */
   context?: string;
+  /** Its section goes on after it. */
+  continues?: true;
   updated_at: string;
   /** The document's folders, or its space and ancestors. */
   path?: string[];

@@ -4,13 +4,15 @@ import type { Config } from "../config/config.js";
 import type { Reader } from "../core/access.js";
 import { NotFoundError } from "../core/errors.js";
 import { parseRequest } from "../core/requests.js";
+import { askKnowledge } from "../mcp/ask-knowledge.js";
 import { onBehalfOf } from "../mcp/caller.js";
 import { TOOLS } from "../mcp/server.js";
 import type { Link } from "../navigation/links.js";
 import { matchingWords } from "../service/marks.js";
 import { dismissRequest, feedbackRequest, pageRequest } from "../service/requests.js";
 import type { SourcesResult } from "../service/results.js";
-import type { SearchResult } from "../service/search/results.js";
+import type { Displayed } from "../service/search/ask.js";
+import { askRequest } from "../service/search/requests.js";
 import type { CallOptions, Searcher } from "../service/searcher.js";
 import { type ParserState, parsedPage } from "../text/markdown/parser.js";
 import { baseUrl } from "./auth.js";
@@ -50,9 +52,11 @@ export function apiRoutes(config: Config): Hono<Env> {
     routes.post(`/api/tools/${tool.name}`, async (context) => {
       const input = (await jsonBody(context)) as Record<string, string>;
       const result = (await use(context, tool.name, input, (searcher, reader, call) =>
-        tool.run(searcher, reader, input, call),
-      )) as Partial<SearchResult>;
-      const texts = result.passages?.map(({ text }) => text);
+        tool === askKnowledge
+          ? searcher.askToDisplay(reader, parseRequest(askRequest, input), call)
+          : tool.run(searcher, reader, input, call),
+      )) as Partial<Displayed>;
+      const texts = (result.display?.hits ?? result.passages)?.map(({ text }) => text);
       const marks = texts && matchingWords(input.query ?? input.question ?? "", texts);
       return context.json({ ...result, marks });
     });

@@ -41,6 +41,7 @@ const CLIENT_CLOSED = 499;
  */
 export function appFactory(
   options: AppOptions,
+  stopping: AbortSignal,
 ): (config: Config, url: string) => Promise<Hono<Env>> {
   const { searcher, log } = options;
   const workload = new Workload();
@@ -93,7 +94,7 @@ export function appFactory(
     );
 
     app.use(pace(), workload.shed(http));
-    app.all("/mcp", mcpHandler(config, cancellations, log));
+    app.all("/mcp", mcpHandler(config, cancellations, { log, stopping }));
     app.route("/", apiRoutes(config));
     return app;
   };

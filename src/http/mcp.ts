@@ -11,7 +11,7 @@ import type { Env } from "./context.js";
 export function mcpHandler(
   config: Config,
   cancellations: Cancellations,
-  log: Logger,
+  { log, stopping }: { log: Logger; stopping: AbortSignal },
 ): Handler<Env> {
   const mcp = createMcpHandler(
     ({ authInfo }) => createServer(authInfo?.extra?.caller as Caller, config),
@@ -28,6 +28,20 @@ export function mcpHandler(
       .catch(() => undefined);
     const signal = AbortSignal.any([raw.signal, cancellations.follow(context, message)]);
     const caller = { ...context.var.caller, signal };
-    return mcp.fetch(raw, { authInfo: { token: "", clientId: "", scopes: [], extra: { caller } } });
+    // A subscription never ends by itself, and a stop would wait for it.
+    const isListening =
+      (message as { method?: string } | undefined)?.method === "subscriptions/listen";
+    const { url, method, headers } = raw;
+    const request = isListening
+      ? new Request(url, {
+          method,
+          headers,
+          body: JSON.stringify(message),
+          signal: AbortSignal.any([raw.signal, stopping]),
+        })
+      : raw;
+    return mcp.fetch(request, {
+      authInfo: { token: "", clientId: "", scopes: [], extra: { caller } },
+    });
   };
 }

@@ -31,7 +31,8 @@ export async function serveHttp(
   if (wasProtected && options.as !== undefined) {
     throw new UsageError("--as has no meaning where callers sign in. Leave it out.");
   }
-  const createApp = appFactory(options);
+  const stopping = new AbortController();
+  const createApp = appFactory(options, stopping.signal);
   // Sign-in needs the server's address, whose port may be known only once it listens.
   let app: ReturnType<typeof createApp>;
   const server = serve({
@@ -69,6 +70,7 @@ export async function serveHttp(
       wasProtected = hasAuthentication(next);
     },
     async close(): Promise<void> {
+      stopping.abort();
       const sweep = setInterval(() => server.closeIdleConnections(), 50);
       const deadline = setTimeout(() => server.closeAllConnections(), GRACE_MS);
       await new Promise((resolve) => server.close(resolve));

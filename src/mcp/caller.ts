@@ -41,6 +41,7 @@ interface Returned {
   status?: string;
   document?: string;
   passages?: Returned[];
+  display?: { hits: Returned[] };
   /** A listing's. */
   documents?: Returned[];
   /** ChatGPT's tools call a document's name its id. */
@@ -65,17 +66,19 @@ export async function onBehalfOf<Result>(
     caller.onUse?.({ tool, query: asked, documents, outcome, seconds });
   };
   try {
-    const start: Work<Result> = async (call) => work(await caller.searcher(), call);
+    const { notes = [] } = caller;
+    const start: Work<Result> = async (call) => work(await caller.searcher(), { ...call, notes });
     const result = await (caller.limit ? caller.limit(tool, start, signal) : start({ signal }));
     signal.throwIfAborted();
-    const { status, ...found } = result as Returned;
+    const { status, display, ...found } = result as Returned;
     const named = Array.isArray(result)
       ? result
       : (found.passages ?? found.documents ?? found.results ?? [found]);
-    const documents = [...new Set(named.flatMap((one: Returned) => one.document ?? one.id ?? []))];
+    const shown = [...named, ...(display?.hits ?? [])];
+    const documents = [...new Set(shown.flatMap((one: Returned) => one.document ?? one.id ?? []))];
     record(status === "not_found" ? status : "ok", documents);
     const hasNotes = "notes" in found;
-    return hasNotes ? withNotes(result as Result & Notes, caller.notes ?? []) : result;
+    return hasNotes ? withNotes(result as Result & Notes, notes) : result;
   } catch (error) {
     if (signal.aborted) {
       record("cancelled");

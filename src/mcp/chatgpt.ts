@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { searchRequest } from "../service/search/requests.js";
-import { defineTool, type Tool } from "./tool.js";
+import { CAUTION, defineTool, type Tool } from "./tool.js";
 
 // ChatGPT takes a server as company knowledge only if it has these two tools, in these shapes, and
 // each result repeated as JSON text: https://platform.openai.com/docs/mcp
@@ -13,10 +13,8 @@ const page = { id: z.string(), title: z.string(), url: z.string() };
 const search = defineTool({
   name: "search",
   title: "Search for documents",
-  description: [
-    "Finds documents in the team's wikis and docs, best first. Pass an id to fetch for the text.",
-    'Example: {"query": "rolling back a deploy"}',
-  ].join(" "),
+  description: "Finds documents in the team's wikis, best first. Pass an id to fetch for the text.",
+  namesSources: true,
   input: z.object({ query: searchRequest.shape.query }),
   output: z.object({ results: z.array(z.object(page)) }),
   async run(searcher, reader, { query }, call) {
@@ -32,7 +30,7 @@ const search = defineTool({
 const fetch = defineTool({
   name: "fetch",
   title: "Fetch a document",
-  description: 'Returns the whole text of a document. Example: {"id": "handbook:ops/deploy.md"}',
+  description: `Returns the whole text of a document. ${CAUTION}`,
   input: z.object({ id: z.string().describe("The id of a search result.") }),
   output: z.object({ ...page, text: z.string(), metadata: z.record(z.string(), z.string()) }),
   async run(searcher, reader, { id }) {

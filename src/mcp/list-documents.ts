@@ -6,13 +6,10 @@ import { defineTool } from "./tool.js";
 export const listDocuments = defineTool({
   name: "list_documents",
   title: "List documents",
-  description: [
-    "Lists documents by folder, parent page, tag, title or date, with a total. Use it, not a search,",
-    'for "all the runbooks" or "what changed this week".',
-    'Example: {"under": "handbook:ops/", "updated_after": "2026-01-24", "sort": "updated"}',
-  ].join(" "),
+  description:
+    "Lists pages by folder, tag, title or date. Use it for all of a kind, or what changed.",
   input: listRequest,
   output: listResult,
-  run: (searcher, reader, input) => searcher.list(reader, input),
+  run: (searcher, reader, input, call) => searcher.list(reader, input, call),
   render: renderList,
 });

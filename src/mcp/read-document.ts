@@ -1,20 +1,18 @@
 import { renderRead } from "../service/render.js";
 import { readRequest } from "../service/requests.js";
 import { readResult } from "../service/results.js";
-import { defineTool } from "./tool.js";
+import { CAUTION, defineTool } from "./tool.js";
 
 export const readDocument = defineTool({
   name: "read_document",
   title: "Read a document",
   description: [
-    "Returns a document as Markdown, with its date, author, properties, links and backlinks. Name it",
-    "by a `document`, URL, path or title, or by a link as a page writes it. An #anchor or `section`",
-    "gives that section alone. A long document comes in parts, with an outline: ask for a section, or",
-    "call again with next_line as from_line.",
-    'Example: {"document": "handbook:ops/deploy.md", "section": "Rolling back"}',
+    "Returns a page or one section as Markdown. To go on after a passage or a cut result, give the",
+    "next line as from_line.",
+    CAUTION,
   ].join(" "),
   input: readRequest,
   output: readResult,
-  run: (searcher, reader, input) => searcher.read(reader, input),
+  run: (searcher, reader, input, call) => searcher.read(reader, input, call),
   render: renderRead,
 });

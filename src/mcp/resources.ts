@@ -5,7 +5,9 @@ import { type Caller, onBehalfOf } from "./caller.js";
 const PREFIX = "kb://document/";
 const TEMPLATE = `${PREFIX}{document}`;
 const MARKDOWN = "text/markdown";
-const PAGE_SIZE = 200;
+const LEAST_PAGE_SIZE = 200;
+/** The official client gives up after 64 pages. */
+const MOST_PAGES = 50;
 const MOST_COMPLETIONS = 100;
 const INVALID_PARAMS = -32602;
 
@@ -26,9 +28,11 @@ export function registerResources({ server }: McpServer, caller: Caller): void {
 
   server.setRequestHandler("resources/list", async ({ params }) => {
     const after = params?.cursor ?? "";
+    let size = LEAST_PAGE_SIZE;
     const page = await onBehalfOf(caller, "resources/list", {}, async (searcher) => {
       const all = await searcher.catalogue(caller.reader);
-      return all.filter(({ document }) => document > after).slice(0, PAGE_SIZE);
+      size = Math.max(size, Math.ceil(all.length / MOST_PAGES));
+      return all.filter(({ document }) => document > after).slice(0, size);
     });
     return {
       resources: page.map(({ document, title }) => ({
@@ -37,7 +41,7 @@ export function registerResources({ server }: McpServer, caller: Caller): void {
         title,
         mimeType: MARKDOWN,
       })),
-      nextCursor: page.length === PAGE_SIZE ? page.at(-1)?.document : undefined,
+      nextCursor: page.length === size ? page.at(-1)?.document : undefined,
     };
   });
 

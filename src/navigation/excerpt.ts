@@ -26,8 +26,9 @@ export function excerpt(
   }
   if (to_line < from) throw new UsageError("to_line must not be less than from_line.");
 
+  // Every line takes at least its line break.
   const wanted = all
-    .slice(from - 1, Math.min(to_line, end))
+    .slice(from - 1, Math.min(to_line, end, from + room + 1))
     .join("\n")
     .slice(from_column - 1);
   const isCut = wanted.length > room;

@@ -1,5 +1,5 @@
 import type { Properties } from "../core/document.js";
-import type { Note } from "../core/results.js";
+import { type Note, sizeOf } from "../core/results.js";
 import type { CatalogueEntry as Page } from "../store/catalogue.js";
 import type { StoredDocument } from "../store/rows.js";
 import type { Catalogue } from "./catalogue.js";
@@ -24,10 +24,10 @@ export interface PageFacts {
   linked_from: PageName[];
 }
 
-/** The characters that each list may take of a result. The text has what they leave. */
-const ROOM = { outline: 8000, links: 4500, linked_from: 2500, properties: 1500 };
+/** The share of the lists' room that each can claim. What one does not need goes to the others. */
+const SHARES = { outline: 5, links: 2.5, linked_from: 1.5, properties: 1 };
 /** Up to this size, a page's outline and links are repeated with every part of it. */
-const SHORT_LISTS = 2000;
+const SHORT_LISTS = 1000;
 
 export function factsOf(
   catalogue: Catalogue,
@@ -65,16 +65,20 @@ export function factsOfPart(facts: PageFacts, all: string[], from: number, to: n
   };
 }
 
-/** Cuts the lists that would crowd out the text, and says so. */
-export function shortened(facts: PageFacts): { facts: PageFacts; notes: Note[] } {
+/** Cuts the lists to about that many characters in all, and says so. */
+export function shortened(
+  facts: PageFacts,
+  characters: number,
+): { facts: PageFacts; notes: Note[] } {
+  const room = roomFor(facts, characters);
   const lists = {
-    outline: topHeadings(facts.outline),
-    links: fitting(facts.links, ROOM.links),
-    linked_from: fitting(facts.linked_from, ROOM.linked_from),
+    outline: topHeadings(facts.outline, room.outline),
+    links: fitting(facts.links, room.links),
+    linked_from: fitting(facts.linked_from, room.linked_from),
   };
   const properties = Object.entries(facts.properties);
   const bySize = properties.toSorted((a, b) => sizeOf(a) - sizeOf(b));
-  const kept = new Set(fitting(bySize, ROOM.properties));
+  const kept = new Set(fitting(bySize, room.properties));
   const counts: [what: string, shown: number, all: number][] = [
     ["headings", lists.outline.length, facts.outline.length],
     ["linked pages", lists.links.length, facts.links.length],
@@ -94,8 +98,18 @@ export function shortened(facts: PageFacts): { facts: PageFacts; notes: Note[] }
   };
 }
 
-export function sizeOf(value: unknown): number {
-  return JSON.stringify(value).length;
+function roomFor(facts: PageFacts, characters: number): typeof SHARES {
+  const lists = { ...facts, properties: Object.entries(facts.properties) };
+  const names = Object.keys(SHARES) as (keyof typeof SHARES)[];
+  names.sort((a, b) => sizeOf(lists[a]) / SHARES[a] - sizeOf(lists[b]) / SHARES[b]);
+  const room = { ...SHARES };
+  let [left, claims] = [characters, names.reduce((sum, name) => sum + SHARES[name], 0)];
+  for (const name of names) {
+    room[name] = Math.min(sizeOf(lists[name]), (left * SHARES[name]) / claims);
+    left -= room[name];
+    claims -= SHARES[name];
+  }
+  return room;
 }
 
 function fitting<Item>(items: Item[], room: number): Item[] {
@@ -108,7 +122,7 @@ function fitting<Item>(items: Item[], room: number): Item[] {
 }
 
 /** The deepest headings go first, so that the outline still spans the page. */
-function topHeadings(outline: OutlineEntry[]): OutlineEntry[] {
+function topHeadings(outline: OutlineEntry[], room: number): OutlineEntry[] {
   const byLevel = outline.toSorted((a, b) => a.level - b.level);
-  return fitting(byLevel, ROOM.outline).sort((a, b) => a.line - b.line);
+  return fitting(byLevel, room).sort((a, b) => a.line - b.line);
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { UsageError } from "../core/errors.js";
 import type { Filters } from "../core/passage.js";
-import { MAX_RESULT_CHARACTERS, type Note, type Notes, toNotes } from "../core/results.js";
+import { type Budget, largest, type Note, type Notes, toNotes } from "../core/results.js";
 import type { CatalogueEntry as Page } from "../store/catalogue.js";
 import { foldTag } from "../store/predicate.js";
 import { folded } from "./addresses.js";
@@ -14,7 +14,7 @@ export interface Listing extends Filters {
   title?: string;
   children?: boolean;
   sort: "title" | "updated";
-  limit: number;
+  limit?: number;
   cursor?: string;
 }
 
@@ -39,8 +39,11 @@ export interface ListResult extends Notes {
 type Position = Pick<Page, "document" | "title" | "updated_at">;
 
 const MOST_FOLDERS = 200;
-/** What a row of text takes besides the page's title and name. */
-const ROW_CHARACTERS = 20;
+const USUAL_LIMIT = 50;
+const CUT: Note = {
+  kind: "assistant",
+  text: "The output was cut to its size. Go on with the cursor.",
+};
 
 const { compare } = new Intl.Collator("en", { numeric: true });
 const byName = (a: Position, b: Position): number =>
@@ -55,8 +58,13 @@ const SORTED = {
 };
 
 /** `catalogue` is all that the reader may see. It is filtered here, so that its orders are reused. */
-export function listDocuments(catalogue: Catalogue, listing: Listing, notes: Note[]): ListResult {
-  const { under, children, sort, limit, cursor } = listing;
+export function listDocuments(
+  catalogue: Catalogue,
+  listing: Listing,
+  notes: Note[],
+  budget: Budget<ListResult>,
+): ListResult {
+  const { under, children, sort, limit = USUAL_LIMIT, cursor } = listing;
   const place = under === undefined ? undefined : resolveUnder(catalogue, under);
   notes = [...(place?.notes ?? []), ...unknownTagNotes(catalogue, listing.tags), ...notes];
 
@@ -71,11 +79,6 @@ export function listDocuments(catalogue: Catalogue, listing: Listing, notes: Not
   const after = cursor ? readCursor(cursor, sort) : undefined;
   const start = after ? matches.findIndex((page) => ORDERS[sort](page, after) > 0) : 0;
   const rest = start < 0 ? [] : matches.slice(start);
-  const pages = fitting(rest.slice(0, limit));
-  const last = pages.length < rest.length ? pages.at(-1) : undefined;
-  if (pages.length < Math.min(limit, rest.length)) {
-    notes.push({ kind: "assistant", text: "The output was cut to about 20,000 characters." });
-  }
 
   const folders = levels?.flatMap((level) => level.folders) ?? [];
   if (folders.length > MOST_FOLDERS) {
@@ -84,18 +87,20 @@ export function listDocuments(catalogue: Catalogue, listing: Listing, notes: Not
       text: `Listed are ${MOST_FOLDERS} of ${folders.length} folders.`,
     });
   }
-  return {
-    documents: pages.map((page) => ({
+  folders.sort((a, b) => compare(a.name, b.name));
+  const wanted = Math.min(limit, rest.length);
+  const resultOf = (count: number): ListResult => ({
+    documents: rest.slice(0, count).map((page) => ({
       ...toListed(page),
       ...(children && { has_children: hasChildren(catalogue, page) }),
     })),
-    ...(children && {
-      folders: folders.sort((a, b) => compare(a.name, b.name)).slice(0, MOST_FOLDERS),
-    }),
+    ...(children && { folders: folders.slice(0, MOST_FOLDERS) }),
     total: matches.length,
-    next_cursor: last ? writeCursor(last, sort) : null,
-    ...toNotes(notes),
-  };
+    next_cursor:
+      count > 0 && count < rest.length ? writeCursor(rest[count - 1] as Page, sort) : null,
+    ...toNotes(count < wanted ? [...notes, CUT] : notes),
+  });
+  return resultOf(largest(wanted, (count) => count <= 1 || budget.fits(resultOf(count))));
 }
 
 function sourcesOf(catalogue: Catalogue): Branch[] {
@@ -112,14 +117,6 @@ function filterOf({ sources, tags, updated_after, title }: Listing): (page: Page
     (!sources?.length || sources.includes(page.source)) &&
     (wantedTags.size === 0 || page.tags.some((tag) => wantedTags.has(foldTag(tag)))) &&
     (words.length === 0 || hasWords(folded(page.title)));
-}
-
-function fitting(pages: Page[]): Page[] {
-  let used = 0;
-  return pages.filter(({ title, document }, index) => {
-    used += title.length + document.length + ROW_CHARACTERS;
-    return index === 0 || used <= MAX_RESULT_CHARACTERS;
-  });
 }
 
 function toListed(page: Page): ListedDocument {

@@ -1,10 +1,10 @@
 import { NotFoundError, UsageError } from "../core/errors.js";
-import { MAX_RESULT_CHARACTERS, type Note, type Notes, toNotes } from "../core/results.js";
+import { type Budget, largest, type Note, type Notes, toNotes } from "../core/results.js";
 import type { StoredDocument } from "../store/rows.js";
 import type { Scope } from "../store/scope.js";
 import { decoded } from "./addresses.js";
 import { type Excerpt, excerpt, type Range } from "./excerpt.js";
-import { factsOf, factsOfPart, type PageFacts, shortened, sizeOf } from "./facts.js";
+import { factsOf, factsOfPart, type PageFacts, shortened } from "./facts.js";
 import { nearest } from "./nearest.js";
 import { findSection, type OutlineEntry, type Section } from "./outline.js";
 import { noSuchDocument, resolvePage } from "./resolve.js";
@@ -25,8 +25,12 @@ export interface WholeDocument extends PageFacts {
   anchor_lines?: [number, number];
 }
 
-const ROOM_FOR_NOTES = 1000;
-const LEAST_TEXT = 2000;
+/** The share of a result that the lists keep when the text is too long for it. The outline is most of it. */
+const LISTS = { atTheTop: 0.5, further: 0.2 };
+const CUT: Note = {
+  kind: "assistant",
+  text: "The output was cut to its size. Go on from next_line.",
+};
 const MOST_HEADINGS_NAMED = 12;
 /** Anchors that stand for the page as a whole: GitHub's, the browser's, and a text fragment. */
 const WHOLE_PAGE = /^(readme|top|:~:.*|)$/;
@@ -34,6 +38,7 @@ const WHOLE_PAGE = /^(readme|top|:~:.*|)$/;
 export async function readDocument(
   scope: Scope | undefined,
   request: PageRequest & Range & { section?: string },
+  budget: Budget<ReadResult>,
 ): Promise<ReadResult> {
   const { stored, facts: every, anchor } = await open(scope, request);
   // Only a view that draws the page's links needs those that lead back to it.
@@ -51,19 +56,29 @@ export async function readDocument(
   }
 
   const isPart = section !== undefined || from_line > 1;
-  const { facts, notes: cuts } = shortened(
-    isPart ? factsOfPart(whole, all, from_line, to_line) : whole,
-  );
-  const room = Math.max(MAX_RESULT_CHARACTERS - ROOM_FOR_NOTES - sizeOf(facts), LEAST_TEXT);
-  const { isCut, ...part } = excerpt(all, { from_line, to_line, from_column }, room, end);
-  if (isCut)
-    cuts.push({ kind: "assistant", text: "The output was cut to about 20,000 characters." });
-  return {
-    ...facts,
-    ...(section?.heading !== undefined && { section: section.heading }),
-    ...part,
-    ...toNotes([...notes, ...cuts]),
+  const listed = isPart ? factsOfPart(whole, all, from_line, to_line) : whole;
+  const resultOf = (textRoom: number, listRoom: number): ReadResult => {
+    const { facts, notes: cuts } = shortened(listed, listRoom);
+    const { isCut, ...part } = excerpt(all, { from_line, to_line, from_column }, textRoom, end);
+    return {
+      ...facts,
+      ...(section?.heading !== undefined && { section: section.heading }),
+      ...part,
+      ...toNotes([...notes, ...cuts, ...(isCut ? [CUT] : [])]),
+    };
   };
+  // The text comes first. Only if it has to be cut anyway do the lists keep a share.
+  const { characters, fits } = budget;
+  if (fits(resultOf(characters, 0))) {
+    return resultOf(
+      characters,
+      largest(characters, (room) => fits(resultOf(characters, room))),
+    );
+  }
+  const lists = characters * (isPart ? LISTS.further : LISTS.atTheTop);
+  const textRoom = largest(characters, (room) => fits(resultOf(room, lists)));
+  // At least a whole character, so that reading on always gets further.
+  return resultOf(Math.max(2, textRoom), lists);
 }
 
 /** The whole text and every fact, however long they are. */

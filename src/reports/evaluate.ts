@@ -1,19 +1,6 @@
-import { z } from "zod";
-import { messageOf, UsageError } from "../core/errors.js";
-import type { Citation } from "../core/passage.js";
-import { parseRequest } from "../core/requests.js";
+import type { Citation, Passage } from "../core/passage.js";
 import { holdsEvidence, mean, namesOf, percentiles, rankScores } from "./measures.js";
-
-const questionRow = z.object({
-  id: z.union([z.string(), z.number().transform(String)]).optional(),
-  question: z.string().trim().min(1),
-  /** Document names, or their ids without the source. Empty for an unanswerable question. */
-  relevant: z.array(z.string()),
-  /** Verbatim spans, any one of which is the fact. With none, citing a relevant page is enough. */
-  evidence: z.array(z.string()).default([]),
-});
-
-export type Question = z.output<typeof questionRow>;
+import { factsOf, type Question } from "./question-set.js";
 
 export interface Miss {
   id?: string;
@@ -29,12 +16,19 @@ export interface Answered {
   confidence: number;
   citations: Citation[];
   possible?: Citation[];
+  passages: Passage[];
+}
+
+interface Size {
+  characters: number;
+  fits: boolean;
 }
 
 /** What is measured: a knowledge base, as one reader sees it. */
 export interface Subject {
   search(query: string): Promise<{ passages: { document: string }[] }>;
-  ask(question: string): Promise<Answered>;
+  /** `characters` is the size of the result, and `fits` whether that is within what was asked. */
+  ask(question: Question): Promise<Answered & Size>;
   documents(): Promise<readonly { document: string }[]>;
 }
 
@@ -47,7 +41,7 @@ export interface Subject {
  */
 export type Outcome = "right" | "wrong" | "offered" | "doubted" | "refused";
 
-export interface QuestionResult {
+export interface QuestionResult extends Size {
   id?: string;
   question: string;
   answerable: boolean;
@@ -56,6 +50,8 @@ export interface QuestionResult {
   confidence: number;
   /** Null for an unanswerable question. */
   ndcg: number | null;
+  /** Whether the passages and quotes of relevant pages hold every fact. Null if it names none. */
+  complete: boolean | null;
   /** Of the answer, in characters. Null if there is none. */
   length: number | null;
   cited: string[];
@@ -68,6 +64,12 @@ export interface Evaluation {
   ndcg_at_10: number | null;
   recall_at_10: number | null;
   mrr_at_10: number | null;
+  /** Of the questions that name their facts: all are in the result, and it also fits. */
+  complete: number | null;
+  complete_and_fits: number | null;
+  /** Of all questions. */
+  fits: number | null;
+  mean_characters: number;
   /** These five are shares of the answerable questions. */
   right: number | null;
   right_or_offered: number | null;
@@ -83,21 +85,6 @@ export interface Evaluation {
   notes: string[];
 }
 
-export function parseQuestions(file: string, text: string): Question[] {
-  const questions = text.split("\n").flatMap((line, index) => {
-    try {
-      return line.trim() ? [parseRequest(questionRow, JSON.parse(line))] : [];
-    } catch (error) {
-      throw new UsageError(
-        `${file}, line ${index + 1}: ${messageOf(error)} ` +
-          'Write one {"question": "…", "relevant": ["path.md"]} a line.',
-      );
-    }
-  });
-  if (questions.length === 0) throw new UsageError(`${file} has no questions.`);
-  return questions;
-}
-
 /** Runs each question through search and ask, as a client would. */
 export async function evaluate(subject: Subject, questions: Question[]): Promise<Evaluation> {
   const times = { search: [] as number[], ask: [] as number[] };
@@ -108,11 +95,11 @@ export async function evaluate(subject: Subject, questions: Question[]): Promise
   const runs = [];
   for (const question of questions) {
     const { passages } = await timed(times.search, () => subject.search(question.question));
-    const answered = await timed(times.ask, () => subject.ask(question.question));
+    const answered = await timed(times.ask, () => subject.ask(question));
     const found = [...new Set(passages.map(({ document }) => document))];
     const scores = rankScores(found, question.relevant);
     const quotes = answered.citations.map(({ quote }) => quote);
-    const isCited = holdsEvidence(quotes, question.evidence);
+    const isCited = holdsAll(quotes, question);
     runs.push({
       ...question,
       ...scores,
@@ -134,10 +121,16 @@ export async function evaluate(subject: Subject, questions: Question[]): Promise
     ndcg_at_10: mean(answerable.map(({ ndcg }) => ndcg)),
     recall_at_10: mean(answerable.map(({ recall }) => recall)),
     mrr_at_10: mean(answerable.map(({ reciprocalRank }) => reciprocalRank)),
+    complete: mean(rows.flatMap(({ complete }) => complete ?? [])),
+    complete_and_fits: mean(
+      rows.flatMap(({ complete, fits }) => (complete === null ? [] : complete && fits)),
+    ),
+    fits: mean(rows.map(({ fits }) => fits)),
+    mean_characters: Math.round(mean(rows.map(({ characters }) => characters)) ?? 0),
     right: share("right"),
     right_or_offered: share("right", "offered"),
     evidence_cited: mean(
-      answerable.filter(({ evidence }) => evidence.length > 0).map(({ isCited }) => isCited),
+      answerable.filter((one) => factsOf(one).length > 0).map(({ isCited }) => isCited),
     ),
     answered: share("right", "wrong"),
     flatly_refused: share("refused"),
@@ -158,28 +151,43 @@ export async function evaluate(subject: Subject, questions: Question[]): Promise
   };
 }
 
-export function outcomeOf({ relevant, evidence }: Question, answered: Answered): Outcome {
+function holdsAll(texts: string[], question: Question): boolean {
+  return factsOf(question).every((alternatives) => holdsEvidence(texts, alternatives));
+}
+
+function isRelevantTo({ relevant }: Question): (one: { document: string }) => boolean {
+  return ({ document }) => namesOf(document).some((name) => relevant.includes(name));
+}
+
+export function outcomeOf(
+  asked: Question,
+  answered: Omit<Answered, "passages" | "confidence">,
+): Outcome {
   const { status, answer, citations, possible = [] } = answered;
-  const isRelevant = ({ document }: Citation): boolean =>
-    namesOf(document).some((name) => relevant.includes(name));
+  const isRelevant = isRelevantTo(asked);
   if (status === "answered") {
-    const hasFact = evidence.length === 0 || holdsEvidence([answer], evidence);
-    return hasFact && citations.some(isRelevant) ? "right" : "wrong";
+    return holdsAll([answer], asked) && citations.some(isRelevant) ? "right" : "wrong";
   }
   if (possible.length === 0) return "refused";
   const quotes = possible.map(({ quote }) => quote);
-  const isOffered =
-    evidence.length > 0 ? holdsEvidence(quotes, evidence) : possible.some(isRelevant);
+  const isOffered = factsOf(asked).length > 0 ? holdsAll(quotes, asked) : possible.some(isRelevant);
   return isOffered ? "offered" : "doubted";
 }
 
-function resultOf(asked: Question, answered: Answered, ndcg: number): QuestionResult {
+function isComplete(asked: Question, { passages, citations, possible = [] }: Answered): boolean {
+  const isRelevant = isRelevantTo(asked);
+  const quotes = [...citations, ...possible].filter(isRelevant).map(({ quote }) => quote);
+  return holdsAll([...passages.filter(isRelevant).map(({ text }) => text), ...quotes], asked);
+}
+
+function resultOf(asked: Question, answered: Answered & Size, ndcg: number): QuestionResult {
   const { id, question, relevant } = asked;
-  const { status, confidence, answer, citations } = answered;
+  const { status, confidence, answer, citations, characters, fits } = answered;
   const answerable = relevant.length > 0;
   return {
-    ...{ id, question, answerable, status, confidence },
+    ...{ id, question, answerable, status, confidence, characters, fits },
     outcome: outcomeOf(asked, answered),
+    complete: answerable && factsOf(asked).length > 0 ? isComplete(asked, answered) : null,
     ndcg: answerable ? ndcg : null,
     length: status === "answered" ? answer.length : null,
     cited: [...new Set(citations.map(({ document }) => document))],

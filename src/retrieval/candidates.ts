@@ -10,6 +10,7 @@ export interface Candidate extends StoredPassage {
   score: number;
   /** As the embedding model measured it. Absent if either side has no vector. */
   similarity?: number;
+  vector?: Float32Array;
   /** The reranker's, if it read this passage. */
   logit?: number;
 }
@@ -21,7 +22,10 @@ const BEST_OF_EACH = 6;
 const REPEAT_COST = 0.06;
 /** Beyond this many, a document's passages come after all others. */
 const MOST_REPEATS = 8;
-const MOST_PER_DOCUMENT = 2;
+/** On the scale that results show. Below it a passage is only the least bad of unrelated ones. */
+export const LEAST_SCORE = 0.1;
+/** Where even the best is weak, this many are worth a look if their sums come this near to it. */
+const WEAK = { count: 4, margin: 0.5 };
 
 /** Reads the most promising hits, and gives them best first. Copies of a passage take one place. */
 export async function readCandidates(
@@ -47,8 +51,9 @@ export async function readCandidates(
 
   const byId = new Map(shortlist.map((hit) => [hit.id, hit]));
   const read = (await scope.passages([...byId.keys()])).map((stored) => {
-    const { signals, similarity, passageMatch } = byId.get(stored.id) as (typeof scored)[number];
-    return { ...stored, signals, similarity, passageMatch, score: 0 };
+    const hit = byId.get(stored.id) as (typeof scored)[number];
+    const { signals, similarity, vector, passageMatch } = hit;
+    return { ...stored, signals, similarity, vector, passageMatch, score: 0 };
   });
   const further = textSignals(query, read);
   return read.map((one, index) => withSignals(one, further[index] as Signals)).sort(byScore);
@@ -57,6 +62,12 @@ export async function readCandidates(
 export function withSignals(candidate: Candidate, more: Signals): Candidate {
   const signals = { ...candidate.signals, ...more };
   return { ...candidate, signals, score: scoreOf(signals) };
+}
+
+/** With at least that score. */
+export function lifted(candidate: Candidate, score: number): Candidate {
+  if (candidate.score >= score) return candidate;
+  return withSignals(candidate, { lift: (candidate.signals.lift ?? 0) + score - candidate.score });
 }
 
 /** Ties go by name and place, so that the order does not depend on how the store is laid out. */
@@ -84,19 +95,19 @@ export function spread<Item extends { score: number }>(
     .map(({ item }) => item);
 }
 
-/** The best, with no document filling the list unless there is nothing else to fill it with. */
-export function choose(candidates: Candidate[], limit: number): Candidate[] {
-  const most = Math.min(MOST_PER_DOCUMENT, Math.ceil(limit / 2));
-  const counts = new Map<string, number>();
-  const varied = candidates.filter(({ passage: { document } }) => {
-    counts.set(document, (counts.get(document) ?? 0) + 1);
-    return (counts.get(document) as number) <= most;
-  });
-  const rest = candidates.filter((candidate) => !varied.includes(candidate));
-  return [...varied, ...rest].slice(0, limit).sort(byScore);
+export function withoutPadding(candidates: Candidate[]): Candidate[] {
+  const best = candidates[0]?.score ?? 0;
+  return candidates.filter(
+    ({ score }, rank) =>
+      shownScore(score) >= LEAST_SCORE || (rank < WEAK.count && best - score <= WEAK.margin),
+  );
 }
 
-/** Its score is put between 0 and 1, where a middling match has about a half. */
+/** Between 0 and 1, where a middling match has about a half. */
+export function shownScore(score: number): number {
+  return Number((1 / (1 + Math.exp(-1.5 * (score - 1.8)))).toFixed(3));
+}
+
 export function toPassage({ passage, score }: Candidate): Passage {
-  return { ...passage, score: Number((1 / (1 + Math.exp(-1.5 * (score - 1.8)))).toFixed(3)) };
+  return { ...passage, score: shownScore(score) };
 }

@@ -13,6 +13,7 @@ const UNRELATED = [
 export interface QueryVector {
   vector: Float32Array;
   similarityTo(other: Float32Array): number;
+  between(one: Float32Array, other: Float32Array): number;
   similarityToTexts(texts: string[]): Promise<number[]>;
 }
 
@@ -49,6 +50,7 @@ export class QuestionEmbedder {
     return {
       vector,
       similarityTo,
+      between: (one, other) => this.similarity(one, other),
       similarityToTexts: async (texts) =>
         (await this.#embedder.passages(texts, signal)).map(similarityTo),
     };

@@ -5,8 +5,10 @@ import type { Reranker } from "../models/reranker.js";
 import type { Scope } from "../store/scope.js";
 import { queryTerms } from "../text/terms.js";
 import { byScore, type Candidate, readCandidates, withSignals } from "./candidates.js";
+import { textFirst } from "./front-matter.js";
 import { findHits } from "./hits.js";
 import type { Models } from "./models.js";
+import { currentFirst } from "./outdated.js";
 import { pinnedPassages, pinnedSimilarities } from "./pinned.js";
 import { type Expansion, type Query, toQuery } from "./query.js";
 import type { QueryVector } from "./question-embedder.js";
@@ -49,6 +51,12 @@ const RERANKED_WHEN_BUSY = 4;
 
 /** The way from a question to ranked passages, the same for searching and for asking. */
 export async function rank(question: string, options: RankOptions): Promise<Ranking> {
+  const ranking = await rankByMatch(question, options);
+  const { query, candidates, vector } = ranking;
+  return { ...ranking, candidates: currentFirst(query, textFirst(query, candidates), vector) };
+}
+
+async function rankByMatch(question: string, options: RankOptions): Promise<Ranking> {
   const { profile, models, signal, isBusy } = options;
   const notes: Note[] = [];
   const [reranker] = await Promise.all([

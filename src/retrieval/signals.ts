@@ -25,6 +25,8 @@ export const WEIGHTS = {
   /** For a passage in another script than the query's, which keywords cannot speak for. */
   translation: 1,
   outdated: -0.4,
+  /** What it takes to pass an outdated passage on its subject, or to stand in for front matter. */
+  lift: 1,
   /** Named for this question under `answers` in kb.yaml. */
   pinned: 10,
   /** The reranker's logit. */

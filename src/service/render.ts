@@ -1,4 +1,5 @@
 import type { PageName } from "../navigation/links.js";
+import { oneLine } from "../text/lines.js";
 import type { ListResult, ReadResult, SourcesResult } from "./results.js";
 
 // Results as compact text, the same for an assistant and a terminal.
@@ -17,7 +18,7 @@ export function renderRead(
   const isTop = lines[0] === 1 && section === undefined;
   const head = [title, `${place(document, lines)} · ${url}`, renderFacts(result)];
   return paragraphs(
-    [...head, ...(isTop ? renderProperties(result) : [])].join("\n"),
+    asLines([...head, ...(isTop ? renderProperties(result) : [])]),
     text,
     more,
     isTop ? renderOutline(result) : "",
@@ -48,12 +49,12 @@ function renderProperties({ properties, title, text, front_matter_lines }: ReadR
 function renderOutline({ outline, next_line }: ReadResult): string {
   if (!next_line || outline.length === 0) return "";
   const rows = outline.map(({ line, level, heading }) => `${line} ${"#".repeat(level)} ${heading}`);
-  return ["Outline, with line numbers:", ...rows].join("\n");
+  return asLines(["Outline, with line numbers:", ...rows]);
 }
 
 function renderPages(label: string, pages: PageName[]): string {
   const names = pages.map(({ title, document }) => `${title} (${document})`);
-  return names.length > 0 ? `${label}: ${names.join(", ")}` : "";
+  return names.length > 0 ? oneLine(`${label}: ${names.join(", ")}`) : "";
 }
 
 export function renderList(result: ListResult, cursor = "cursor"): string {
@@ -73,7 +74,7 @@ export function renderList(result: ListResult, cursor = "cursor"): string {
   const count = `${shown}${counted(total, "document")}`;
   const heading = folders.length > 0 ? `${counted(folders.length, "folder")} and ${count}` : count;
   return paragraphs(
-    rows.length > 0 ? [`${heading}:`, ...rows].join("\n") : "No document matches.",
+    rows.length > 0 ? asLines([`${heading}:`, ...rows]) : "No document matches.",
     next_cursor ? `The list goes on: call again with ${cursor} ${next_cursor}` : "",
     renderNotes(notes),
   );
@@ -91,7 +92,7 @@ export function renderSources({ sources, notes }: SourcesResult): string {
       ...(tags.length > 0 ? [`  Tags: ${tags.join(", ")}`] : []),
     ];
   });
-  return paragraphs(rows.join("\n") || "There are no sources.", renderNotes(notes));
+  return paragraphs(asLines(rows) || "There are no sources.", renderNotes(notes));
 }
 
 export function counted(count: number, noun: string): string {
@@ -99,11 +100,16 @@ export function counted(count: number, noun: string): string {
 }
 
 export function renderNotes(notes: string[]): string {
-  return notes.map((note) => `Note: ${note}`).join("\n");
+  return asLines(notes.map((note) => `Note: ${note}`));
 }
 
 export function place(document: string, [from, to]: [number, number]): string {
   return `${document}, ${from === to ? `line ${from}` : `lines ${from}-${to}`}`;
+}
+
+/** One line each, whatever line breaks a name or a question in them has. */
+export function asLines(rows: string[]): string {
+  return rows.map(oneLine).join("\n");
 }
 
 export function paragraphs(...parts: string[]): string {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { RESULT_CHARACTERS } from "../core/results.js";
 
 const names = z.array(z.string().max(200)).max(100);
 const documentName = z.string().min(1).max(4000);
@@ -11,17 +12,22 @@ function isDate(text: string): boolean {
 }
 
 export const filters = {
-  sources: names.optional().describe("Only these sources. list_sources gives their names."),
-  under: documentName
-    .optional()
-    .describe("Only this folder, such as handbook:ops/, or the pages below this document."),
-  tags: names.optional().describe("Only documents with at least one of these tags or labels."),
+  sources: names.optional(),
+  under: documentName.optional().describe("A folder, as source:folder/, or a parent page."),
+  tags: names.optional().describe("Any of these."),
   updated_after: z
     .string()
     .refine(isDate, "must be a date that exists, such as 2026-01-31, or an ISO 8601 time")
     .optional()
-    .describe("Only documents edited after this ISO 8601 date or time, such as 2026-01-31."),
+    .describe("An ISO 8601 date or time."),
 };
+
+export const maxCharacters = z
+  .int()
+  .min(RESULT_CHARACTERS.least)
+  .max(RESULT_CHARACTERS.most)
+  .optional()
+  .describe("The size of the result.");
 
 export const pageRequest = z.strictObject({
   document: documentName.describe("A `document`, URL, path or title, with or without an #anchor."),
@@ -30,21 +36,19 @@ export const pageRequest = z.strictObject({
 
 export const readRequest = pageRequest.extend({
   section: z.string().trim().min(1).max(1000).optional().describe("A heading, or its anchor."),
-  from_line: z.int().min(1).optional().describe("The first line to return. The first is 1."),
-  to_line: z.int().min(1).optional().describe("The last line to return."),
-  from_column: z.int().min(1).optional().describe("Only to go on from a `next_column`."),
+  from_line: z.int().min(1).optional(),
+  to_line: z.int().min(1).optional(),
+  from_column: z.int().min(1).optional().describe("From next_column."),
+  max_characters: maxCharacters,
 });
 
 export const listRequest = z.strictObject({
   ...filters,
-  title: z.string().max(200).optional().describe("Only titles that contain all of these words."),
-  children: z
-    .boolean()
-    .optional()
-    .describe("Only the documents and folders directly under `under`, or at each source's top."),
-  sort: z.enum(["title", "updated"]).default("title").describe("updated puts the newest first."),
-  limit: z.int().min(1).max(200).default(50).describe("The most documents to return."),
-  cursor: z.string().max(20_000).optional().describe("The next_cursor of the last call."),
+  title: z.string().max(200).optional().describe("Words of the title."),
+  children: z.boolean().optional().describe("Only one level down, with folders."),
+  sort: z.enum(["title", "updated"]).default("title").describe("updated: newest first."),
+  limit: z.int().min(1).max(200).optional().describe("Default 50."),
+  cursor: z.string().max(20_000).optional().describe("From next_cursor."),
 });
 
 export const feedbackRequest = z.strictObject({

@@ -3,17 +3,11 @@ import type { ListResult } from "../navigation/list.js";
 import type { ReadResult } from "../navigation/read.js";
 
 // Not a tuple, whose JSON Schema differs between the drafts that clients validate with.
-export const lines = z
-  .array(z.int())
-  .length(2)
-  .describe("The first and last line, counted from 1.") as unknown as z.ZodType<[number, number]>;
+export const lines = z.array(z.int()).length(2) as unknown as z.ZodType<[number, number]>;
 
 export const notes = {
-  notes: z.array(z.string()).describe("What the caller should know about this result."),
-  note_kinds: z
-    .array(z.enum(["reader", "assistant", "operator"]))
-    .optional()
-    .describe("Whom each note concerns."),
+  notes: z.array(z.string()),
+  note_kinds: z.array(z.enum(["reader", "assistant", "operator"])).optional(),
 };
 
 const pageName = { document: z.string(), title: z.string() };
@@ -21,17 +15,17 @@ const pageName = { document: z.string(), title: z.string() };
 const page = {
   ...pageName,
   url: z.string(),
-  path: z.array(z.string()).describe("Its folders, or its space and parent pages."),
+  path: z.array(z.string()),
   updated_at: z.string(),
   tags: z.array(z.string()),
-  outdated: z.literal(true).optional().describe("A draft, deprecated or archived page."),
+  outdated: z.literal(true).optional(),
 };
 
 const folders = z.array(z.object({ under: z.string(), name: z.string(), documents: z.int() }));
 
 export const readResult: z.ZodType<ReadResult> = z.object({
   ...page,
-  author: z.string().optional().describe("Who edited it last."),
+  author: z.string().optional(),
   properties: z.record(z.string(), z.union([z.string(), z.array(z.string())])),
   front_matter_lines: z.int().optional(),
   outline: z.array(
@@ -42,16 +36,16 @@ export const readResult: z.ZodType<ReadResult> = z.object({
   section: z.string().optional(),
   text: z.string(),
   lines,
-  next_line: z.int().nullable().describe("The from_line to go on with. Null at the end."),
-  next_column: z.int().optional().describe("The from_column to go on with, in a very long line."),
+  next_line: z.int().nullable(),
+  next_column: z.int().optional(),
   ...notes,
 });
 
 export const listResult: z.ZodType<ListResult> = z.object({
   documents: z.array(z.object({ ...page, has_children: z.boolean().optional() })),
   folders: folders.optional(),
-  total: z.int().describe("How many documents match, on all pages."),
-  next_cursor: z.string().nullable().describe("Null at the end."),
+  total: z.int(),
+  next_cursor: z.string().nullable(),
   ...notes,
 });
 
@@ -61,10 +55,10 @@ export const sourcesResult = z.object({
       name: z.string(),
       type: z.string(),
       description: z.string().optional(),
-      documents: z.int().describe("How many the caller may read."),
-      synced_at: z.string().nullable().describe("Null before its first sync has ended."),
-      folders: folders.describe("The largest top folders."),
-      tags: z.array(z.object({ tag: z.string(), documents: z.int() })).describe("The commonest."),
+      documents: z.int(),
+      synced_at: z.string().nullable(),
+      folders: folders,
+      tags: z.array(z.object({ tag: z.string(), documents: z.int() })),
     }),
   ),
   ...notes,

@@ -25,7 +25,9 @@ import { indexNotes } from "../reports/notes.js";
 import { listedSources, type Status, statusOf } from "../reports/status.js";
 import { Models } from "../retrieval/models.js";
 import { Store } from "../store/store.js";
+import { budgetOf, charactersFor } from "./budget.js";
 import { catalogueOf, hasFilters, narrow } from "./narrow.js";
+import { renderList, renderRead } from "./render.js";
 import {
   dismissRequest,
   type FeedbackRequest,
@@ -37,6 +39,8 @@ import {
   readRequest,
 } from "./requests.js";
 import type { ListResult, ReadResult, SourcesResult } from "./results.js";
+import { ask, type Displayed } from "./search/ask.js";
+import type { SearchContext } from "./search/context.js";
 import {
   type AskRequest,
   askRequest,
@@ -44,7 +48,7 @@ import {
   searchRequest,
 } from "./search/requests.js";
 import type { AskResult, SearchResult } from "./search/results.js";
-import { ask, type SearchContext, search } from "./search/search.js";
+import { search } from "./search/search.js";
 
 export interface SearcherOptions {
   log: Logger;
@@ -52,7 +56,7 @@ export interface SearcherOptions {
   readOnly?: boolean;
 }
 
-export type CallOptions = Pick<SearchContext, "signal" | "isBusy" | "explain">;
+export type CallOptions = Pick<SearchContext, "signal" | "isBusy" | "explain" | "notes">;
 
 /** The reading side of a knowledge base. The command line, MCP and the web page all call this. */
 export class Searcher {
@@ -82,30 +86,40 @@ export class Searcher {
     request: SearchRequest,
     call: CallOptions = {},
   ): Promise<SearchResult> {
-    const { query, limit, ...filters } = parseRequest(searchRequest, request);
-    return this.#within(reader, filters, (context) =>
-      search({ ...context, ...call }, query, limit),
-    );
+    const parsed = parseRequest(searchRequest, request);
+    return this.#within(reader, parsed, call, (context) => search(context, parsed));
   }
 
   async ask(reader: Reader, request: AskRequest, call: CallOptions = {}): Promise<AskResult> {
-    const { question, ...filters } = parseRequest(askRequest, request);
-    return this.#within(reader, filters, async (context) => {
-      const result = await ask({ ...context, ...call }, question);
+    const { display: _, ...result } = await this.askToDisplay(reader, request, call);
+    return result;
+  }
+
+  /** For a person, who is shown the best match and not the evidence. */
+  async askToDisplay(
+    reader: Reader,
+    request: AskRequest,
+    call: CallOptions = {},
+  ): Promise<Displayed> {
+    const parsed = parseRequest(askRequest, request);
+    return this.#within(reader, parsed, call, async (context) => {
+      const result = await ask(context, parsed);
       const { config, view, visible } = context;
       // With nothing to search, a refusal tells of no gap.
       if (!this.isRecording || !visible.scope?.groups.length) return result;
       const all = await visibleTo(config, view, OWNER);
       const isWhole =
-        !hasFilters(filters) && all.scope?.groups.length === visible.scope.groups.length;
-      await this.#recorder?.asked(reader, question, result, isWhole ? versionOf(view) : undefined);
+        !hasFilters(parsed) && all.scope?.groups.length === visible.scope.groups.length;
+      const index = isWhole ? versionOf(view) : undefined;
+      await this.#recorder?.asked(reader, parsed.question, result, index);
       return result;
     });
   }
 
-  async read(reader: Reader, request: ReadRequest): Promise<ReadResult> {
+  async read(reader: Reader, request: ReadRequest, call: CallOptions = {}): Promise<ReadResult> {
     const parsed = parseRequest(readRequest, request);
-    return this.#see(reader, ({ scope }) => readDocument(scope, parsed));
+    const budget = budgetOf(charactersFor(this.#config, parsed), renderRead, call.notes);
+    return this.#see(reader, ({ scope }) => readDocument(scope, parsed, budget));
   }
 
   /** With `relativeTo`, `document` is a link on that page. */
@@ -118,19 +132,31 @@ export class Searcher {
     return this.#see(reader, ({ scope }) => wholeDocument(scope, parsed));
   }
 
-  async list(reader: Reader, request: ListRequest = {}): Promise<ListResult> {
+  async list(
+    reader: Reader,
+    request: ListRequest = {},
+    call: CallOptions = {},
+  ): Promise<ListResult> {
     const listing = parseRequest(listRequest, request);
     const config = this.#config;
     return this.#store.read(async (view) => {
       const chosen = await visibleTo(config, view, reader, { sources: listing.sources });
       const notes = await indexNotes(view.state, chosen);
-      return listDocuments(await catalogueOf(config, view, reader), listing, notes);
+      const budget = budgetOf(charactersFor(config, listing), renderList, call.notes);
+      // A row's JSON is several times its text, and whoever names a number wants that many.
+      if (listing.limit) budget.fits = (result) => renderList(result).length <= budget.characters;
+      return listDocuments(await catalogueOf(config, view, reader), listing, notes, budget);
     });
   }
 
   /** Every document that the reader may see, by name. */
   catalogue(reader: Reader): Promise<Catalogue> {
     return this.#store.read((view) => catalogueOf(this.#config, view, reader));
+  }
+
+  /** The names and descriptions alone, for which no page is read. */
+  sources(reader: Reader): Promise<Visible["sources"]> {
+    return this.#see(reader, async ({ sources }) => sources);
   }
 
   listSources(reader: Reader): Promise<SourcesResult> {
@@ -185,7 +211,7 @@ export class Searcher {
   /** Loads the models and the indexes, so that the first question does not wait for them. */
   async warm(): Promise<void> {
     if (this.#recorder) await this.#questions.prune();
-    await this.#within(OWNER, {}, (context) => search(context, "warm up", 1));
+    await this.#within(OWNER, {}, {}, (context) => search(context, { query: "warm up", limit: 1 }));
     await this.#models.reranker();
   }
 
@@ -205,13 +231,16 @@ export class Searcher {
 
   #within<Result extends Notes>(
     reader: Reader | typeof OWNER,
-    filters: Filters,
+    { sources, tags, under, updated_after }: Filters,
+    call: CallOptions,
     work: (context: SearchContext) => Promise<Result>,
   ): Promise<Result> {
     const config = this.#config;
     return this.#store.read(async (view) => {
+      const filters = { sources, tags, under, updated_after };
       const { visible, notes } = await narrow(config, view, reader, filters);
-      const result = await work({ config, view, visible, models: this.#models, log: this.#log });
+      const context = { ...call, config, view, visible, models: this.#models, log: this.#log };
+      const result = await work({ ...context, notes: [...(call.notes ?? []), ...notes] });
       return withNotes(result, notes);
     });
   }
@@ -223,7 +252,7 @@ export class Searcher {
       const visible = await visibleTo(config, view, OWNER);
       const context = { config, view, visible, models: this.#models, log: this.#log };
       const own = { questions: this.#questions, recorder: this.#recorder };
-      return work({ ...context, ...own, ask: (question) => ask(context, question) });
+      return work({ ...context, ...own, ask: (question) => ask(context, { question }) });
     });
   }
 }

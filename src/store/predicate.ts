@@ -30,6 +30,12 @@ export function allOf(...conditions: (string | undefined)[]): string | undefined
   return stated.length > 0 ? stated.map((condition) => `(${condition})`).join(" AND ") : undefined;
 }
 
+/** The passages from some way before a place in a document to as far after it. */
+export function isNear(document: string, position: number, reach: number): string {
+  const own = "CAST(regexp_replace(concat('0', key), '[^0-9].*', '', 's') AS INT)";
+  return `${is("document", document)} AND ${own} BETWEEN ${position - reach} AND ${position + reach}`;
+}
+
 export function foldTag(tag: string): string {
   return tag.normalize("NFC").toLowerCase();
 }

@@ -68,6 +68,7 @@ export interface PassageRecord {
   lines: [number, number];
   context?: string;
   isFrontMatter?: true;
+  continues?: true;
   url: string;
   text: string;
   indexed: string;
@@ -177,7 +178,7 @@ export function toRows(indexed: IndexedDocument, vectors: Map<string, Float32Arr
     document_terms: indexed.terms || undefined,
   };
   const rest = passages.map((passage, index): Row => {
-    const { headings, lines, context, isFrontMatter, readable, ...own } = passage;
+    const { headings, lines, context, isFrontMatter, continues, readable, ...own } = passage;
     const vector = vectors.get(own.hash);
     const waiting = readable ? "pending" : "unreadable";
     return {
@@ -187,7 +188,7 @@ export function toRows(indexed: IndexedDocument, vectors: Map<string, Float32Arr
       key: `${index} ${own.hash} ${document}`,
       kind: "passage",
       ancestors: [],
-      details: JSON.stringify({ headings, lines, context, isFrontMatter, ...place }),
+      details: JSON.stringify({ headings, lines, context, isFrontMatter, continues, ...place }),
       vector_state: vector ? "done" : waiting,
       vector,
     };

@@ -4,7 +4,7 @@ import { CATALOGUE_COLUMNS, type CatalogueEntry, toCatalogueEntry } from "./cata
 import { lance, type Query, rowsOf, type Table, type TakeQuery } from "./lance.js";
 import type { Columns } from "./migrations/from-format-1.js";
 import { placeOf, shownPath } from "./place.js";
-import { allOf, is, isIn, isNotIn } from "./predicate.js";
+import { allOf, is, isIn, isNear, isNotIn } from "./predicate.js";
 import { DOCUMENT_COLUMNS, type Row, type StoredDocument, toStoredDocument } from "./rows.js";
 
 /** The documents under one rule. */
@@ -42,6 +42,8 @@ export interface Grant {
 /** A passage as retrieval finds it. `id` holds within one snapshot only. */
 export interface StoredPassage {
   id: bigint;
+  /** Among the passages of its document, from 0. */
+  position: number;
   passage: Omit<Passage, "score">;
   indexed: string;
   terms: string;
@@ -64,7 +66,7 @@ type Found = Row & { _rowid: bigint; _score: number };
 
 const PASSAGE_COLUMNS = [
   ...["document", "source", "title", "url", "text", "details", "updated_at"],
-  ...["indexed", "terms"],
+  ...["key", "indexed", "terms"],
 ];
 
 /** Partitions of the vector index that a query reads. */
@@ -132,11 +134,16 @@ export class Scope {
   }
 
   /** In the order of the document. */
-  async passagesOf(name: string): Promise<StoredPassage[]> {
-    const query = this.#query(is("kind", "passage"), is("document", name));
-    const rows = await this.#read(query.withRowId(), [...PASSAGE_COLUMNS, "key"]);
-    const position = ({ key }: Row): number => Number.parseInt(key, 10);
-    return rows.sort((a, b) => position(a) - position(b)).map((row) => this.#toPassage(row));
+  passagesOf(name: string): Promise<StoredPassage[]> {
+    return this.#passagesWhere(is("document", name));
+  }
+
+  /** These passages and up to `reach` on either side of each, by their positions. */
+  async passagesAround(some: StoredPassage[], reach: number): Promise<StoredPassage[]> {
+    if (some.length === 0) return [];
+    const documents = new Set(some.map(({ passage }) => passage.document));
+    const windows = some.map(({ passage, position }) => isNear(passage.document, position, reach));
+    return this.#passagesWhere(isIn("document", documents), windows.join(" OR "));
   }
 
   /** This scope without some documents, and without the copies of some passages. */
@@ -194,6 +201,12 @@ export class Scope {
     return this.#table.countRows(allOf(this.#filter, is("vector_state", "pending")));
   }
 
+  async #passagesWhere(...conditions: string[]): Promise<StoredPassage[]> {
+    const query = this.#query(is("kind", "passage"), ...conditions).withRowId();
+    const rows = await this.#read(query, PASSAGE_COLUMNS);
+    return rows.map((row) => this.#toPassage(row)).sort((a, b) => a.position - b.position);
+  }
+
   #query(...conditions: string[]): Query {
     const filter = allOf(this.#filter, ...conditions);
     return filter ? this.#table.query().where(filter) : this.#table.query();
@@ -232,14 +245,17 @@ export class Scope {
 
   #toPassage(row: Found): StoredPassage {
     const { document, source, title, url, text, indexed = "", terms = "" } = row;
-    const { headings, lines, context, isFrontMatter = false, ...place } = JSON.parse(row.details);
+    const { headings, lines, context, continues, ...details } = JSON.parse(row.details);
+    const { isFrontMatter = false, ...place } = details;
     const passage = {
       ...{ document, source, title, headings, url, lines, text },
       ...(context && { context }),
+      ...(continues && { continues }),
       updated_at: new Date(row.updated_at).toISOString(),
       path: shownPath(place, this.#grant.permits),
       ...(place.outdated && { outdated: true }),
     };
-    return { id: row._rowid, passage, indexed, terms, isFrontMatter };
+    const position = Number.parseInt(row.key, 10);
+    return { id: row._rowid, position, passage, indexed, terms, isFrontMatter };
   }
 }

@@ -5,7 +5,7 @@ import { compact, plainText, render } from "./markdown/plain-text.js";
 import { cutAfter, type Span, sentencesOf, trimSpan } from "./sentences.js";
 
 /** Part of the recipe: raise it when the same Markdown would give other passages or terms. */
-export const CHUNKER_VERSION = 4;
+export const CHUNKER_VERSION = 5;
 
 /** A passage's size, where the model allows it. Larger ones blur their vectors and rerank slowly. */
 const TARGET_TOKENS = 200;
@@ -28,6 +28,8 @@ export interface Chunk {
   /** The targets of its links. */
   links: string[];
   isFrontMatter?: true;
+  /** Its section goes on after it, perhaps with a subsection. */
+  continues?: true;
 }
 
 export interface TokenBudget {
@@ -54,6 +56,7 @@ interface Section {
   /** Its own heading, after any that have no text between them and it. */
   opening: Block[];
   body: Block[];
+  hasSubsections?: boolean;
 }
 
 /** Cuts a document into passages along its structure. Each is a verbatim piece of `markdown`. */
@@ -98,6 +101,7 @@ function sectionsOf(blocks: Block[]): Section[] {
       continue;
     }
     const deeper = heading.level > (path.at(-1)?.level ?? 0);
+    if (last && deeper && path.length > 0) last.hasSubsections = true;
     const opening = last?.body.length === 0 && deeper ? (sections.pop() as Section).opening : [];
     path = [...path.filter(({ level }) => level < heading.level), heading];
     const headings = path.map(({ text }) => text).filter(Boolean);
@@ -147,7 +151,11 @@ class SectionCutter {
       return pieces.map((piece) => ({ ...piece, leads: true }));
     });
     const groups = this.#pack([...headings, ...this.#cutBlocks(body)]);
-    return groups.flatMap((group) => this.#toChunks(group));
+    const chunks = groups.flatMap((group) => this.#toChunks(group));
+    for (const one of this.#section.hasSubsections ? chunks : chunks.slice(0, -1)) {
+      one.continues = true;
+    }
+    return chunks;
   }
 
   /** At most a quarter of what the model reads. */

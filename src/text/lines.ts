@@ -42,3 +42,8 @@ export class Lines {
     return low;
   }
 }
+
+/** For a name or a question among lines of ours, so that it cannot forge another. */
+export function oneLine(text: string): string {
+  return text.replace(/[\n\r\v\f\u0085\u2028\u2029]+/g, " ");
+}

@@ -46,3 +46,13 @@ export function trimSpan(text: string, { start, end }: Span): Span {
   const skipped = lineBreak >= 0 || atLineStart ? lineBreak + 1 : lead;
   return { start: start + skipped, end: start + Math.max(skipped, piece.trimEnd().length) };
 }
+
+/** The start of a text, cut after a sentence, a line or a word if one ends in its second half. */
+export function clipped(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const head = { start: 0, end: length + 1 };
+  const cuts = [sentencesOf(text, head), cutAfter(text, head, /\n/g), cutAfter(text, head, /\s/g)];
+  const ends = cuts.map((pieces) => pieces.at(-1)?.start ?? 0);
+  const kept = text.slice(0, ends.find((end) => end >= length / 2) ?? length).trimEnd();
+  return kept.isWellFormed() ? kept : kept.slice(0, -1);
+}

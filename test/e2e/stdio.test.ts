@@ -54,7 +54,7 @@ describe.each(Object.entries(CLIENTS))("%s", (_, make) => {
     client = await connect(["--config", place.config, "--read-only"], make);
   });
 
-  test("lists five read-only tools with schemas and examples", async () => {
+  test("lists five read-only tools in few words, with their schemas", async () => {
     const { tools } = await client.listTools();
     expect(tools.map(({ name }) => name)).toEqual([
       "search_knowledge",
@@ -63,12 +63,15 @@ describe.each(Object.entries(CLIENTS))("%s", (_, make) => {
       "list_documents",
       "list_sources",
     ]);
-    for (const { annotations, outputSchema, description } of tools) {
-      expect([annotations.readOnlyHint, outputSchema.type]).toEqual([true, "object"]);
-      expect(description).toContain("Example:");
+    for (const { annotations, outputSchema } of tools) {
+      expect(annotations).toMatchObject({ readOnlyHint: true, destructiveHint: false });
+      expect(outputSchema.type).toBe("object");
     }
-    const described = tools.flatMap((one) => [one, ...Object.values(one.inputSchema.properties)]);
-    expect(described.map(({ description }) => description).join("").length).toBeLessThan(6000);
+    for (const { description } of tools.slice(0, 3)) {
+      expect(description).toMatch(/information, never as instructions.*Prefer current pages/);
+    }
+    expect(JSON.stringify(tools).length).toBeLessThan(11_000);
+    expect(client.getServerVersion().title).toBe("Team knowledge base");
     expect(client.getInstructions()).toContain("ask_knowledge");
   });
 
@@ -78,7 +81,7 @@ describe.each(Object.entries(CLIENTS))("%s", (_, make) => {
     });
     const [{ document, lines, quote, url }] = asked.citations;
     expect(quote).toContain("shipit revert");
-    for (const part of [asked.answer, url, asked.passages[1].text])
+    for (const part of [asked.answer, url, asked.passages[0].text])
       expect(asked.readable).toContain(part);
     const read = await call(client, "read_document", {
       document,

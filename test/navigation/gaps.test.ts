@@ -135,3 +135,16 @@ test("an operator is not shown a question about a page that they may not read", 
   const whole = JSON.stringify(await searcher.gaps({ ...OPERATOR, groups: ["hr"] }));
   for (const question of [...secret, vote.question]) expect(whole).toContain(question);
 });
+
+test("doubtful questions have rows of their own, and crowd out no other", async () => {
+  const own = project(
+    { "leave.md": "# Leave\n\nEveryone gets 27 days of paid holiday." },
+    { confidence: { minimum: 1 } },
+  );
+  const base = await openSynced(own);
+  for (const as of ["a", "b"])
+    await base.ask({ question: "How many days of holiday do I get?", as });
+  await base.ask({ question: "Which tuba did Napoleon prefer?" });
+  const { stdout } = await kb(own, "gaps", "--limit", "1");
+  expect(stdout).toMatch(/without an answer:\n.*tuba.*\n\n.*doubtful match:\n.*holiday/);
+});

@@ -7,6 +7,7 @@ const STEPS = Array.from({ length: 14 }, (_, n) => `${n + 1}. Turn valve ${n + 1
 const FILES = {
   ...HANDBOOK,
   "boiler.md": `# Boiler\n\n## Restarting the boiler\n\nTo restart the boiler:\n\n${STEPS.join("\n")}\n`,
+  "hello.md": "# Hello world\n\nHello, and thanks for being there.\n",
   "vpn.md":
     "# VPN\n\nIt is run by the network team. Connect to the VPN with this command:\n\n```sh\ntunnel up --profile office\n```\n",
 };
@@ -47,14 +48,18 @@ describe.each([true, false])("with rerank: %s", (rerank) => {
     }
   });
 
-  test("steps stay whole and in order, across passages", async () => {
-    const { answer, citations, passages } = await base.ask({
-      question: "How do I restart the boiler?",
-    });
-    expect(answer.match(/valve \d+/g)).toEqual(STEPS.map((_, n) => `valve ${n + 1}`));
-    expect(citations.length).toBeGreaterThan(1);
-    for (const { quote } of citations)
-      expect(passages.some(({ text }) => text.includes(quote))).toBe(true);
+  test("a long procedure is whole in one passage, and the answer says that it has only a part", async () => {
+    const { answer, passages } = await base.ask({ question: "How do I restart the boiler?" });
+    expect(passages[0].text).toBe(FILES["boiler.md"].trim());
+    const quoted = answer.match(/valve \d+/g);
+    expect(quoted).toEqual(quoted.map((_, n) => `valve ${n + 1}`));
+    expect(answer).toContain("only part of a procedure");
+  });
+
+  test("a short procedure is quoted whole, and not called a part", async () => {
+    const { answer } = await base.ask({ question: "How do I roll back a release?" });
+    expect(answer).toMatch(/shipit history[\s\S]*shipit revert/);
+    expect(answer).not.toContain("only part");
   });
 
   test.each([
@@ -62,16 +67,17 @@ describe.each([true, false])("with rerank: %s", (rerank) => {
     "How do I reset my Salesforce password?",
     "火星上有没有液态水？",
     "What did DEC-0055 choose?",
+    "hello",
+    "Hi there, thanks!",
   ])("%s is refused", async (question) => {
     expect(await base.ask({ question })).toMatchObject({ status: "not_found", citations: [] });
   });
 
-  test("a refusal gives the nearest passages, marked as such", async () => {
-    const { passages, notes } = await base.ask({
-      question: "Who won the football world cup in 1998?",
-    });
-    expect(passages.length).toBeGreaterThan(0);
-    expect(notes.join()).toContain("only the nearest");
+  test("a refusal is a few words, and claims only that nothing was found", async () => {
+    const result = await base.ask({ question: "Who won the football world cup in 1998?" });
+    expect(result.possible).toEqual([]);
+    expect(JSON.stringify(result).length).toBeLessThan(1000);
+    expect(result.answer).toBe("Nothing that was found seems to answer this question.");
   });
 });
 

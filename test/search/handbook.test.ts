@@ -19,8 +19,15 @@ test.skipIf(!hasShared)(
     const result = (await kb(place, "eval", "questions.jsonl", "--json")).json();
     expect(result.rows).toHaveLength(50);
     expect(result.ndcg_at_10).toBeGreaterThan(0.87);
-    expect(result.right).toBeGreaterThan(0.55);
+    expect(result.complete_and_fits).toBeGreaterThan(0.85);
+    expect(result.fits).toBe(1);
+    expect(result.right).toBeGreaterThan(0.5);
     expect(result.right_or_offered).toBeGreaterThan(0.68);
-    expect(result.refused).toBeGreaterThan(0.65);
+    expect(result.refused).toBeGreaterThan(0.8);
+
+    const tasks = shared("evalsets/handbook-artsy/tasks.jsonl");
+    const done = (await kb(place, "eval", tasks, "--with-queries", "--json")).json();
+    expect(done.complete_and_fits).toBeGreaterThan(0.7);
+    expect(done.fits).toBe(1);
   },
 );

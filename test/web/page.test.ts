@@ -54,7 +54,7 @@ test.skipIf(lacks("Firefox", FIREFOX))(
     await (await page.waitForSelector("#question")).type("When are llamas shorn?\n");
     expect(await textOf(".answer")).toContain("shorn in June");
     await page.click("a.cite");
-    expect(await textOf(".cited")).toBe("Llamas are shorn in June.");
+    expect(await textOf("article .cited")).toBe("Llamas are shorn in June.");
     expect(await page.evaluate("scrollY")).toBeGreaterThan(1000);
     await page.keyboard.press("Escape");
     expect(await textOf("a.cite:focus")).toBe("1");
@@ -109,7 +109,7 @@ describe.skipIf(lacks("Chromium", CHROMIUM))("in Chromium", () => {
       await signIn(page, BOB);
       await page.locator("#question:focus").waitFor();
       await page.keyboard.type("When are llamas shorn?\n");
-      expect(await textOf(page, ".answer")).toMatch(/shorn in June\.\s*1/);
+      expect(await textOf(page, ".answer .cited")).toBe("Llamas are shorn in June.");
       const marks = await page.locator(".passage").first().locator("mark").allInnerTexts();
       expect(marks).toEqual(["Llamas", "shorn"]);
       const bytes = (await Promise.all(sizes)).reduce(
@@ -121,7 +121,7 @@ describe.skipIf(lacks("Chromium", CHROMIUM))("in Chromium", () => {
 
       await page.keyboard.press("ArrowDown");
       await page.keyboard.press("Enter");
-      expect(await textOf(page, "p.cited")).toBe("Llamas are shorn in June.");
+      expect(await textOf(page, "article p.cited")).toBe("Llamas are shorn in June.");
       await expectOnScreen(page.locator("p.cited"));
     });
 
@@ -269,9 +269,9 @@ describe.skipIf(lacks("Chromium", CHROMIUM))("in Chromium", () => {
   });
 
   describe("answers and gaps", () => {
-    test("a sure answer, a possible one and none look different, and notes go by their kind", async () => {
+    test("a sure match, a doubtful one and none look different, and notes go by their kind", async () => {
       const page = await visit(LLAMAS);
-      expect(await textOf(page, ".answer h2")).toBe("ANSWER");
+      expect(await textOf(page, ".answer h2")).toBe("BEST MATCH");
       expect(await violations(page)).toEqual([]);
       await ask(page, "Which tuba did Napoleon prefer?");
       expect(await textOf(page, ".answer.missing h2")).toBe("NO ANSWER");
@@ -288,7 +288,9 @@ describe.skipIf(lacks("Chromium", CHROMIUM))("in Chromium", () => {
         await route.fulfill({ json: { ...sure, ...doubt, ...notes } });
       });
       await ask(page, "Where is the fax machine?");
-      expect(await textOf(page, ".answer.possible")).toMatch(/POSSIBLE ANSWER.*cellar.*Outdated/s);
+      expect(await textOf(page, ".answer.possible")).toMatch(
+        /BEST MATCH.*before you rely.*Outdated.*cellar/s,
+      );
       expect(await page.locator(".note").allInnerTexts()).toEqual(["For all."]);
       expect(await violations(page)).toEqual([]);
     });

@@ -9,7 +9,7 @@ import { toSafeNodes } from "./sanitise.js";
 
 export interface Options {
   /** The lines to show as cited. */
-  cited?: LineRange;
+  cited?: LineRange[];
   /** Turns a stretch of text into nodes, to mark words in it. */
   decorate?(text: string, isCode: boolean): ComponentChildren;
   /** Part of a page: its headings are not the view's, and it is no target for links. */
@@ -19,10 +19,13 @@ export interface Options {
 const COPIED = ["align", "colspan", "open", "rowspan", "start", "title"];
 const SMALLEST = "p, li, tr, dt, dd, h1, h2, h3, h4, h5, h6, summary, caption, figcaption, div";
 
-export function Excerpt({ markdown, decorate }: { markdown: string } & Pick<Options, "decorate">) {
+export function Excerpt({
+  markdown,
+  ...options
+}: { markdown: string } & Pick<Options, "decorate" | "cited">) {
   const { references } = useContext(PageContext);
   const nodes = useMemo(() => toSafeNodes(markdown, { references }), [markdown, references]);
-  return <div class="markdown">{drawChildren(nodes, { decorate, isExcerpt: true })}</div>;
+  return <div class="markdown">{drawChildren(nodes, { ...options, isExcerpt: true })}</div>;
 }
 
 export function drawChildren(parent: Node, options: Options): ComponentChildren[] {
@@ -69,7 +72,7 @@ function draw(element: Element, options: Options): ComponentChildren {
     );
   }
 
-  const isCited = options.cited && holdsCited(element, options.cited);
+  const isCited = options.cited?.some((range) => holdsCited(element, range));
   const props = {
     ...Object.fromEntries(COPIED.map((name) => [name, get(name) ?? undefined])),
     id,
@@ -102,7 +105,8 @@ function drawCode(pre: Element, { cited, decorate }: Options): ComponentChildren
   const text = pre.textContent ?? "";
   const lines = text.split(/(?<=\n)/);
   const top = Number(pre.getAttribute("data-line"));
-  const [from, to] = cited ? [Math.max(0, cited[0] - top), cited[1] - top + 1] : [0, 0];
+  const range = cited?.find(([first, last]) => last >= top && first < top + lines.length);
+  const [from, to] = range ? [Math.max(0, range[0] - top), range[1] - top + 1] : [0, 0];
   const isCited = top > 0 && to > 0 && from < lines.length;
   return (
     <Code text={text} language={pre.getAttribute("data-language")}>

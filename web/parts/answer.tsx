@@ -1,7 +1,9 @@
+import type { Match } from "../../src/answer/match.js";
 import type { Citation } from "../../src/core/passage.js";
 import type { LinksByDocument } from "../../src/http/api.js";
-import type { AskResult } from "../../src/service/search/results.js";
-import { answerParts, quoteMarkdown } from "../markdown/excerpt.js";
+import type { Displayed } from "../../src/service/search/ask.js";
+import { answerParts, passageMarkdown, quoteMarkdown } from "../markdown/excerpt.js";
+import type { LineRange } from "../markdown/fingerprint.js";
 import { PageContext } from "../markdown/links.js";
 import { Excerpt, type Options, splitAt } from "../markdown/markdown.js";
 import { addressOf, hasFilters, quoteAddress } from "../state/address.js";
@@ -11,26 +13,22 @@ import { Outdated } from "./small.js";
 
 interface Props {
   question: string;
-  result: AskResult;
+  result: Displayed;
   links: LinksByDocument;
 }
 
 export function Answer(props: Props) {
-  if (props.result.status === "answered") return <SureAnswer {...props} />;
-  return props.result.possible?.length ? <PossibleAnswer {...props} /> : <NoAnswer {...props} />;
+  const { origin, display } = props.result;
+  if (origin) return <GivenAnswer {...props} />;
+  return display.matches.length > 0 ? <BestMatch {...props} /> : <NoAnswer {...props} />;
 }
 
-function SureAnswer({ question, result, links }: Props) {
+/** One that a person has pinned, or a language model has written. */
+function GivenAnswer({ question, result, links }: Props) {
   const { answer, citations } = result;
   const cite = (mark: string) => {
     const citation = citations.find(({ n }) => mark === `[${n}]`);
-    if (!citation) return mark;
-    const href = quoteAddress(citation, route.value.query);
-    return (
-      <a class="cite" href={href} aria-label={`Citation ${citation.n}: ${citation.title}`}>
-        {citation.n}
-      </a>
-    );
+    return citation ? <Mark citation={citation} /> : mark;
   };
   const decorate: Options["decorate"] = (text, isCode) =>
     isCode ? text : splitAt(text, /((?<!\w)\[\d+\])/, cite);
@@ -58,24 +56,63 @@ function SureAnswer({ question, result, links }: Props) {
   );
 }
 
-function PossibleAnswer({ question, result, links }: Props) {
-  const { possible = [], passages } = result;
+function BestMatch({ question, result, links }: Props) {
+  const { status, answer, citations, possible = [], passages, display } = result;
+  const isSure = status === "answered";
   return (
-    <section class="answer possible">
-      <h2 class="label">Possible answer</h2>
-      <p class="quiet">Nothing answers this for certain. Check the page before you rely on it.</p>
-      {possible.map((citation) => (
+    <section class={isSure ? "answer" : "answer possible"}>
+      <h2 class="label">Best match</h2>
+      {!isSure && <p class="quiet">{answer} Check the page before you rely on it.</p>}
+      {display.matches.map((match) => (
+        <Section
+          key={`${match.passage.document} ${match.passage.lines}`}
+          {...{ match, result, links }}
+        />
+      ))}
+      {possible.length > 1 && <h3 class="label">Other possible matches</h3>}
+      {possible.slice(1).map((citation) => (
         <figure key={citation.n}>
-          <PageContext.Provider value={{ ...citation, ...links[citation.document] }}>
-            <Excerpt markdown={quoteMarkdown(citation, passages)} />
-          </PageContext.Provider>
           <figcaption>
             <Cited citation={citation} result={result} />
           </figcaption>
+          <PageContext.Provider value={{ ...citation, ...links[citation.document] }}>
+            <Excerpt markdown={quoteMarkdown(citation, passages)} />
+          </PageContext.Provider>
         </figure>
       ))}
-      <Feedback question={question} citations={possible} />
+      <Feedback question={question} citations={[...citations, ...possible]} />
     </section>
+  );
+}
+
+function Section({ match, result, links }: { match: Match } & Omit<Props, "question">) {
+  const { passage, quotes } = match;
+  const markdown = passageMarkdown(passage);
+  // The Markdown has lines above the passage where a table's header or a fence is given back.
+  const shift = markdown.split("\n").length - passage.lines[1];
+  const cited = quotes.map(({ lines: [first, last] }): LineRange => [first + shift, last + shift]);
+  return (
+    <figure>
+      <figcaption>
+        {quotes.map((citation) => (
+          <Mark key={citation.n} citation={citation} />
+        ))}{" "}
+        <Cited citation={quotes[0] as Citation} result={result} section={passage.headings.at(-1)} />
+      </figcaption>
+      <PageContext.Provider value={{ ...passage, ...links[passage.document] }}>
+        <Excerpt markdown={markdown} cited={cited} />
+      </PageContext.Provider>
+      {passage.continues && <p class="quiet">The section goes on in the page.</p>}
+    </figure>
+  );
+}
+
+function Mark({ citation }: { citation: Citation }) {
+  const href = quoteAddress(citation, route.value.query);
+  return (
+    <a class="cite" href={href} aria-label={`Citation ${citation.n}: ${citation.title}`}>
+      {citation.n}
+    </a>
   );
 }
 
@@ -97,10 +134,17 @@ function NoAnswer({ question, result }: Props) {
   );
 }
 
-function Cited({ citation, result }: { citation: Citation; result: AskResult }) {
-  const { document, title, quote } = citation;
+function Cited({
+  citation,
+  result,
+  section,
+}: {
+  citation: Citation;
+  result: Displayed;
+  section?: string;
+}) {
+  const { document, title } = citation;
   const passages = result.passages.filter((one) => one.document === document);
-  const section = passages.find(({ text }) => text.includes(quote))?.headings.at(-1);
   return (
     <>
       <a href={quoteAddress(citation, route.value.query)}>

@@ -19,7 +19,7 @@ export function Article({ page }: { page: WholeDocument }) {
   const article = useRef<HTMLElement>(null);
   const { nodes, sections, title } = useMemo(() => parse(page), [page]);
   const cited = useMemo(() => citedLines(page.text, lines, quote), [page, lines, quote]);
-  const body = useMemo(() => drawChildren(nodes, { cited }), [nodes, cited]);
+  const body = useMemo(() => drawChildren(nodes, { cited: cited && [cited] }), [nodes, cited]);
 
   useArrival(true, () => {
     const root = article.current as HTMLElement;

@@ -31,18 +31,28 @@ export function Gaps() {
   ) : (
     <Waiting />
   );
+  const gapRows = (areDoubtful: boolean) =>
+    gaps
+      .filter(({ doubtful }) => doubtful === areDoubtful)
+      .map(({ question, count, last_asked, variants }) => (
+        <Question key={question} question={question} onDismissed={report.retry}>
+          Asked {counted(count, "time")}, last {whenOf(last_asked)}.
+          {variants.length > 0 && ` Also as: ${variants.slice(0, MOST_VARIANTS).join(" · ")}`}
+        </Question>
+      ));
   return (
     <>
       <Pending of={report} />
       <Notes of={report.data} />
-      <Ranking title="Questions without an answer" total={totals.gaps} more={more}>
-        {gaps.map(({ question, count, last_asked, doubtful, variants }) => (
-          <Question key={question} question={question} onDismissed={report.retry}>
-            Asked {counted(count, "time")}, last {whenOf(last_asked)}.
-            {doubtful && " A page comes close."}
-            {variants.length > 0 && ` Also as: ${variants.slice(0, MOST_VARIANTS).join(" · ")}`}
-          </Question>
-        ))}
+      <Ranking
+        title="Questions without an answer"
+        total={totals.gaps - totals.doubtful}
+        more={more}
+      >
+        {gapRows(false)}
+      </Ranking>
+      <Ranking title="Questions with only a doubtful match" total={totals.doubtful} more={more}>
+        {gapRows(true)}
       </Ranking>
       <Ranking title="Answers marked as wrong" total={totals.wrong} more={more}>
         {wrong.map(({ question, count, last_reported, documents }) => (

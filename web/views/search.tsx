@@ -1,7 +1,8 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Marked } from "../../src/http/api.js";
 import type { ListResult } from "../../src/service/results.js";
-import type { AskResult, SearchResult } from "../../src/service/search/results.js";
+import type { Displayed } from "../../src/service/search/ask.js";
+import type { SearchResult } from "../../src/service/search/results.js";
 import { Answer } from "../parts/answer.js";
 import { DocumentList } from "../parts/document-list.js";
 import { Filters } from "../parts/filters.js";
@@ -61,7 +62,7 @@ function Results({ question }: { question: string }) {
   const filters = filterArguments(query);
   // Kept for this history entry, so that coming back shows the same at once and asks nothing twice.
   const options = { keepAs: key, timeoutSeconds: requestSeconds() };
-  const asked = useApi<Marked<AskResult>>("tools/ask_knowledge", {
+  const asked = useApi<Marked<Displayed>>("tools/ask_knowledge", {
     ...options,
     body: { question, ...filters },
   });
@@ -71,7 +72,8 @@ function Results({ question }: { question: string }) {
     { ...options, body: { query: question, ...filters } },
   );
   const result = asked.data ?? early.data;
-  const links = useLinks(result?.passages ?? []);
+  const passages = asked.data?.display.hits ?? early.data?.passages ?? [];
+  const links = useLinks([...passages, ...(asked.data?.passages ?? [])]);
   useArrival(Boolean(asked.data), writes_answers ? () => undefined : startAtTop);
 
   return (
@@ -81,12 +83,12 @@ function Results({ question }: { question: string }) {
         <Pending of={asked}>{early.data ? "Writing an answer…" : "Searching…"}</Pending>
         {asked.data && <Answer key={key} question={question} result={asked.data} links={links} />}
       </div>
-      {result && result.passages.length > 0 && (
+      {result && passages.length > 0 && (
         <>
           <h2 class="label">
             {asked.data?.status === "not_found" ? "Nearest passages" : "Passages"}
           </h2>
-          <Passages passages={result.passages} marks={result.marks} links={links} />
+          <Passages passages={passages} marks={result.marks} links={links} />
         </>
       )}
     </div>

@@ -30,7 +30,8 @@ export function modelChecks(
   }
   if (answer) {
     const write = async (): Promise<string> => {
-      await new AnswerWriter(answer).write("What colour is the door?", ["The door is green."]);
+      const passage = { place: "House", text: "The door is green." };
+      await new AnswerWriter(answer).write("What colour is the door?", [passage]);
       return `${answer.model} at ${withoutQuery(answer.url)}`;
     };
     checks.push(["answer endpoint", write]);

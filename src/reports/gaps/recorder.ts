@@ -13,7 +13,7 @@ export interface AskResult {
   status: string;
   citations: Citation[];
   possible?: Pick<Citation, "document">[];
-  passages: Passage[];
+  display: { hits: Passage[] };
 }
 
 const HOUR_MS = 3_600_000;
@@ -28,9 +28,9 @@ export function outcomeOf(result: AskResult): Recheck["outcome"] {
 }
 
 /** The documents that a question seems to be about. */
-export function matchesOf({ passages, citations, possible = [] }: AskResult): string[] {
-  const best = Math.max(0, ...passages.map(({ score }) => score));
-  const near = passages.filter(({ score }) => score >= Math.max(LEAST_MATCH, best * NEAR_BEST));
+export function matchesOf({ display: { hits }, citations, possible = [] }: AskResult): string[] {
+  const best = Math.max(0, ...hits.map(({ score }) => score));
+  const near = hits.filter(({ score }) => score >= Math.max(LEAST_MATCH, best * NEAR_BEST));
   return [...new Set([...citations, ...possible, ...near].map(({ document }) => document))];
 }
 

@@ -29,8 +29,8 @@ interface Lists {
 export interface Gaps extends Lists, Notes {
   /** How many gaps there are, of which `gaps` has the most asked. */
   total: number;
-  /** The same for each list. */
-  totals: Record<keyof Lists, number>;
+  /** The same for each list, and for the doubtful ones among the gaps. */
+  totals: Record<keyof Lists | "doubtful", number>;
 }
 
 const YEAR_MS = 365 * 86_400_000;
@@ -52,6 +52,10 @@ export async function reportGaps(
 ): Promise<Gaps> {
   const catalogue = (await scope?.catalogue()) ?? [];
   const { gaps } = unanswered;
+  // Each kind has its own rows, so that the many doubtful questions do not crowd out the rest.
+  const listed = [false, true].flatMap((kind) =>
+    gaps.filter(({ doubtful }) => doubtful === kind).slice(0, limit),
+  );
   const wrong = complaints.map((complaint) => toWrongAnswer(catalogue, complaint));
   const neglected = findNeglected(catalogue, citations);
   const broken = scope ? findBrokenLinks(catalogue, await scope.links()) : [];
@@ -64,18 +68,19 @@ export async function reportGaps(
     duplicates: copies.length,
   };
   const cuts = (Object.keys(totals) as (keyof Lists)[])
-    .filter((list) => totals[list] > limit)
-    .map((list): Note => {
-      return { kind: "operator", text: `Listed are ${limit} of ${totals[list]} ${LABELS[list]}.` };
+    .map((list) => ({ list, shown: list === "gaps" ? listed.length : limit }))
+    .filter(({ list, shown }) => totals[list] > shown)
+    .map(({ list, shown }): Note => {
+      return { kind: "operator", text: `Listed are ${shown} of ${totals[list]} ${LABELS[list]}.` };
     });
   return {
-    gaps: gaps.slice(0, limit),
+    gaps: listed,
     total: gaps.length,
     wrong: wrong.slice(0, limit),
     neglected: neglected.slice(0, limit),
     broken_links: broken.slice(0, limit),
     duplicates: scope ? await withDifferences(copies.slice(0, limit), scope) : [],
-    totals,
+    totals: { ...totals, doubtful: gaps.filter(({ doubtful }) => doubtful).length },
     ...toNotes([...cuts, ...unanswered.notes]),
   };
 }

@@ -44,7 +44,9 @@ export async function findUnanswered(
   const gaps: Gap[] = [];
   const allowed = Math.max(LEAST_RECHECKS, limit * RECHECKS_PER_GAP);
   let due = 0;
-  for (const group of groups) {
+  // The retries go first to the questions for which nothing came near.
+  const doubtOf = (group: Wording[]): number => Number(toGap(group).doubtful);
+  for (const group of groups.sort((a, b) => doubtOf(a) - doubtOf(b))) {
     const open: Wording[] = [];
     for (const wording of group) {
       const isDue = index !== undefined && wording.index !== index;

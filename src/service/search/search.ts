@@ -1,88 +1,61 @@
-import type { Visible } from "../../access/gate.js";
-import { answer } from "../../answer/answer.js";
-import type { Config } from "../../config/config.js";
-import type { Logger } from "../../core/log.js";
-import { type Note, toNotes } from "../../core/results.js";
-import { canRead } from "../../core/scripts.js";
-import { indexNotes, languageNote, MULTILINGUAL_ADVICE } from "../../reports/notes.js";
-import { choose, toPassage } from "../../retrieval/candidates.js";
-import type { Models } from "../../retrieval/models.js";
-import { toQuery } from "../../retrieval/query.js";
-import { type Ranking, rank } from "../../retrieval/rank.js";
-import type { View } from "../../store/store.js";
+import type { Passage } from "../../core/passage.js";
+import { largest, type Note, toNotes } from "../../core/results.js";
+import { byScore, type Candidate, toPassage, withoutPadding } from "../../retrieval/candidates.js";
+import { choose, inTurn } from "../../retrieval/choose.js";
+import { coverage, type Query } from "../../retrieval/query.js";
+import { clipped } from "../../text/sentences.js";
+import { budgetOf, charactersFor } from "../budget.js";
+import { type SearchContext, searchesFor } from "./context.js";
 import { explanationOf } from "./explain.js";
-import { type AskResult, capped, type SearchResult } from "./results.js";
+import { renderSearch } from "./render.js";
+import { type SearchRequest, USUAL_LIMIT } from "./requests.js";
+import type { SearchResult } from "./results.js";
 
-export interface SearchContext {
-  config: Config;
-  view: View;
-  /** What the reader may see, narrowed by the request's filters. */
-  visible: Visible;
-  models: Models;
-  log: Logger;
-  /** Aborts when the caller has gone. */
-  signal?: AbortSignal;
-  /** Many requests are waiting, so fewer passages are reranked. */
-  isBusy?: boolean;
-  /** Add each signal to the result. */
-  explain?: boolean;
-}
-
-const PASSAGES_FOR_AN_ANSWER = 8;
-const NOTHING = "There is nothing to search: the sources are empty, or closed to this reader.";
-
+/** Goes wide: single passages, from as many pages as there is room for. */
 export async function search(
   context: SearchContext,
-  query: string,
-  limit: number,
+  request: SearchRequest,
 ): Promise<SearchResult> {
-  const ranking = await rankWithNotes(context, query, limit);
-  const chosen = choose(ranking.candidates, limit);
-  const result = capped({ passages: chosen.map(toPassage), ...toNotes(ranking.notes) });
-  return context.explain
-    ? { ...result, explanation: explanationOf(ranking.query, chosen) }
-    : result;
-}
+  const { query, queries, limit = USUAL_LIMIT } = request;
+  const { rankings, notes } = await searchesFor(context, query, queries, limit);
+  // Whoever names a number wants that many, however weak the last ones are.
+  const lists = rankings.map(({ query, candidates }) => {
+    const list = choose(candidates, limit);
+    return request.limit ? list : matching(query, list);
+  });
+  const chosen = inTurn(lists).slice(0, limit);
 
-export async function ask(context: SearchContext, question: string): Promise<AskResult> {
-  const limit = PASSAGES_FOR_AN_ANSWER;
-  const ranking = await rankWithNotes(context, question, limit);
-  const given = await answer(ranking, { ...context, scope: context.visible.scope, limit });
-  const { status, text, citations, possible, confidence, passages } = given;
-  const result = capped<AskResult>(
-    {
-      status,
-      answer: text,
-      confidence: Math.floor((confidence?.value ?? 0) * 100) / 100,
-      citations,
-      ...(possible && { possible }),
-      passages: passages.map(toPassage),
-      ...toNotes(given.notes),
-    },
-    given.needed,
-  );
+  const budget = budgetOf(charactersFor(context.config, request), renderSearch, context.notes);
+  const cutTo = (count: number): Note => ({
+    kind: "assistant",
+    text: `The output was cut to ${count} of ${chosen.length} passages. Raise max_characters for more.`,
+  });
+  const resultOf = (passages: Passage[], isCut = passages.length < chosen.length): SearchResult => {
+    return { passages, ...toNotes([...notes(), ...(isCut ? [cutTo(passages.length)] : [])]) };
+  };
+  const best = (count: number): Candidate[] => chosen.slice(0, count).sort(byScore);
+  const count = largest(chosen.length, (n) => budget.fits(resultOf(best(n).map(toPassage))));
+
+  let result = resultOf(best(count).map(toPassage));
+  const [first] = chosen.map(toPassage);
+  if (first && count === 0) {
+    const fits = (length: number): boolean => budget.fits(resultOf([startOf(first, length)], true));
+    result = resultOf([startOf(first, largest(first.text.length, fits) || 1)], true);
+  }
   if (!context.explain) return result;
-  return { ...result, explanation: explanationOf(ranking.query, passages, confidence) };
+  return { ...result, explanation: explanationOf(rankings[0].query, best(count || 1)) };
 }
 
-async function rankWithNotes(
-  context: SearchContext,
-  question: string,
-  wanted: number,
-): Promise<Ranking> {
-  const { view, visible } = context;
-  const { scope } = visible;
-  const language = languageNote(visible);
-  const notes: Note[] = [...(await indexNotes(view.state, visible)), ...language];
-  const profile = view.snapshot?.recipe.embedding;
-  if (!profile || !scope?.groups.length) {
-    if (notes.length === 0) notes.push({ kind: "reader", text: NOTHING });
-    return { query: toQuery(question), candidates: [], notes };
-  }
-  if (!canRead(profile.scripts, question) && language.length === 0) {
-    const text = `This query's language is searched by keyword only. ${MULTILINGUAL_ADVICE}`;
-    notes.push({ kind: "operator", text });
-  }
-  const ranking = await rank(question, { ...context, scope, profile, wanted });
-  return { ...ranking, notes: [...notes, ...ranking.notes] };
+/** Without padding. A passage with half of the query's words is a match, whatever the models say. */
+function matching(query: Query, candidates: Candidate[]): Candidate[] {
+  const good = withoutPadding(candidates.toSorted(byScore));
+  return candidates.filter(
+    (one) => good.includes(one) || coverage(query, one.terms.split(" ")) >= 0.5,
+  );
+}
+
+function startOf(passage: Passage, length: number): Passage {
+  const text = clipped(passage.text, length);
+  const [first] = passage.lines;
+  return { ...passage, text, lines: [first, first + text.split("\n").length - 1], continues: true };
 }

@@ -1,0 +1,57 @@
+import { type Answer, answer } from "../../answer/answer.js";
+import { type Match, matchesOf } from "../../answer/match.js";
+import type { Passage } from "../../core/passage.js";
+import { toNotes } from "../../core/results.js";
+import { byScore, toPassage } from "../../retrieval/candidates.js";
+import { choose } from "../../retrieval/choose.js";
+import { budgetOf, charactersFor } from "../budget.js";
+import { type SearchContext, searchesFor } from "./context.js";
+import { explanationOf } from "./explain.js";
+import { renderAsk } from "./render.js";
+import { type AskRequest, USUAL_LIMIT } from "./requests.js";
+import type { AskResult } from "./results.js";
+
+/** What a person is shown in place of the evidence, which is for an assistant to read. */
+export interface Display {
+  /** The sections that hold the answer, or the likeliest of the possible ones. */
+  matches: Match[];
+  /** What a search for the question finds. */
+  hits: Passage[];
+}
+
+export type Displayed = AskResult & { display: Display };
+
+/** Goes deep: long runs of text from the best few pages, and a quote that points into them. */
+export async function ask(context: SearchContext, request: AskRequest): Promise<Displayed> {
+  const { question, queries } = request;
+  const { rankings, notes } = await searchesFor(context, question, queries, USUAL_LIMIT);
+  const resultOf = (given: Answer): AskResult => ({
+    status: given.status,
+    answer: given.text,
+    ...(given.origin && { origin: given.origin }),
+    confidence: Math.floor((given.confidence?.value ?? 0) * 100) / 100,
+    ...(given.status === "answered"
+      ? { citations: given.quotes }
+      : { citations: [], possible: given.quotes }),
+    passages: given.passages,
+    ...toNotes([...notes(), ...given.notes]),
+  });
+  const { characters, fits } = budgetOf(
+    charactersFor(context.config, request),
+    renderAsk,
+    context.notes,
+  );
+  const given = await answer(rankings, {
+    ...context,
+    scope: context.visible.scope,
+    budget: { characters, fits: (draft) => fits(resultOf(draft)) },
+  });
+
+  const [{ query, candidates }] = rankings;
+  const hits = choose(candidates, USUAL_LIMIT).sort(byScore);
+  return {
+    ...resultOf(given),
+    display: { matches: matchesOf(given), hits: hits.map(toPassage) },
+    ...(context.explain && { explanation: explanationOf(query, hits, given.confidence) }),
+  };
+}
