@@ -64,7 +64,7 @@ async function mend(name: string, log: Logger): Promise<void> {
   else log.warn({}, `${damage} Downloading it again.`);
 
   const { downloadModel } = await import("./cache/download.js");
-  await downloadModel(name).catch((error) => {
+  await downloadModel(name, log).catch((error) => {
     throw isNew ? error : new KbError(`${damage} ${messageOf(error)}`, { cause: error });
   });
 }

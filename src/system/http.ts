@@ -44,7 +44,7 @@ export class TooLargeError extends KbError {
 
 class TransientError extends KbError {}
 
-const TRANSIENT_STATUSES = new Set([408, 429, 500, 502, 503, 504, 529]);
+export const TRANSIENT_STATUSES = new Set([408, 429, 500, 502, 503, 504, 529]);
 const LONGEST_WAIT_SECONDS = 3600;
 const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
 const MAX_REDIRECTS = 10;
@@ -187,7 +187,7 @@ async function followRedirects(first: URL, firstRequest: HttpRequest): Promise<R
   );
 }
 
-function retryAfterSeconds(header: string | null): number | undefined {
+export function retryAfterSeconds(header: string | null): number | undefined {
   if (!header) return undefined;
   const seconds = /^[\d.]+$/.test(header)
     ? Number(header)

@@ -85,6 +85,30 @@ describe("downloading", () => {
     expect(existsSync(join(cache, TINY, DATA))).toBe(true);
   });
 
+  const tooMany = (seconds = 0) =>
+    new Response("", { status: 429, headers: { "retry-after": `${seconds}` } });
+
+  test("each request that the hub throttles is made again", async () => {
+    const seen = new Set<string>();
+    hub.interfere = (path) => {
+      if (seen.has(path)) return undefined;
+      seen.add(path);
+      return tooMany();
+    };
+    const { folder } = await fetchModel(TINY, SILENT);
+    expect(statSync(join(folder, DATA)).size).toBe(tiny[DATA].length);
+    expect(hub.requests).toHaveLength(2 * seen.size);
+  });
+
+  test.each([
+    [0, 5],
+    [86_400, 1],
+  ])("a hub that always says to wait %d s gets %d tries", async (seconds, tries) => {
+    hub.interfere = () => tooMany(seconds);
+    await expect(fetchModel(TINY, SILENT)).rejects.toThrow(/answered 429.*HF_TOKEN/);
+    expect(hub.requests).toHaveLength(tries);
+  });
+
   test("a default model is asked for at its pinned commit, and no other bytes are taken", async () => {
     hub.publish({ ...DEFAULT_FILES, [WEIGHTS]: tiny["onnx/model.onnx"] });
     await expect(fetchModel(DEFAULT_EMBEDDER, SILENT)).rejects.toThrow(

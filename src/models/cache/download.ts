@@ -3,6 +3,7 @@ import { rm } from "node:fs/promises";
 import { join, posix, relative, sep } from "node:path";
 import { HubApiError } from "@huggingface/hub";
 import { codeOf, KbError, messageOf } from "../../core/errors.js";
+import type { Logger } from "../../core/log.js";
 import { cannotConvert, layoutOf } from "../converter/layouts.js";
 import { type ModelConfig, readModelFile } from "../model-files.js";
 import {
@@ -17,14 +18,21 @@ import {
 import { HubClient } from "./hub-client.js";
 import { type HubFile, hasContent, type Manifest, manifestOf, saveManifest } from "./manifest.js";
 
+const NEEDS_TOKEN = "; a private or gated model needs HF_TOKEN";
+const ADVICE: Record<number, string> = {
+  401: NEEDS_TOKEN,
+  403: NEEDS_TOKEN,
+  429: "; it limits requests, so try later, or set HF_TOKEN for a higher limit",
+};
+
 /** A model that no retry and no mirror would make usable. */
 class UnusableModelError extends KbError {}
 
 /** Makes the model's folder in the cache whole. Files that are already right are kept. */
-export async function downloadModel(model: string): Promise<void> {
+export async function downloadModel(model: string, log: Logger): Promise<void> {
   const [repo = "", reference = "main"] = model.split("@");
   const folder = folderOf(model);
-  const hub = new HubClient(repo);
+  const hub = new HubClient(repo, log);
   const obtain = async (file: HubFile, revision: string): Promise<void> => {
     const target = join(folder, file.path);
     if (!(await hasContent(target, file))) await hub.download(file, revision, target);
@@ -87,8 +95,7 @@ async function obtainNeededFiles(
 
 function reasonOf(error: unknown): string {
   if (error instanceof HubApiError) {
-    const isDenied = [401, 403].includes(error.statusCode);
-    return `the hub answered ${error.statusCode}${isDenied ? "; a private or gated model needs HF_TOKEN" : ""}`;
+    return `the hub answered ${error.statusCode}${ADVICE[error.statusCode] ?? ""}`;
   }
   const cause = (error as Error).cause ?? error;
   const code = codeOf(cause);

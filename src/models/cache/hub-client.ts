@@ -2,20 +2,33 @@ import { createWriteStream } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { HubApiError, listFiles, modelInfo } from "@huggingface/hub";
 import { KbError } from "../../core/errors.js";
-import { type HttpRequest, proxiedFetch } from "../../system/http.js";
+import type { Logger } from "../../core/log.js";
+import {
+  type HttpRequest,
+  proxiedFetch,
+  retryAfterSeconds,
+  TRANSIENT_STATUSES,
+} from "../../system/http.js";
 import { digest } from "./file-facts.js";
 import { type HubFile, hasContent, type Manifest } from "./manifest.js";
+
+const RETRIES = 4;
+/** The hub counts requests in periods of five minutes. */
+const LONGEST_WAIT_SECONDS = 300;
 
 /** One model's repository on the hub, or on the mirror that HF_ENDPOINT names. */
 export class HubClient {
   readonly #repo: string;
+  readonly #log: Logger;
   readonly #hubUrl = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
   readonly #closed = new AbortController();
 
-  constructor(repo: string) {
+  constructor(repo: string, log: Logger) {
     this.#repo = repo;
+    this.#log = log;
   }
 
   /** The commit that a branch, tag or commit names, and every file in it. */
@@ -83,10 +96,25 @@ export class HubClient {
     const isHub = new URL(url).origin === new URL(this.#hubUrl).origin;
     const authorization = token && isHub ? { authorization: `Bearer ${token}` } : undefined;
     const headers = { ...request.headers, ...authorization };
-    const response = await proxiedFetch(url, { ...request, headers, signal: this.#closed.signal });
+    const response = await this.#persist(url, { ...request, headers });
     if (response.ok && response.headers.get("content-type")?.startsWith("text/html")) {
       throw new KbError("a web page came instead, probably from a proxy or a sign-in portal");
     }
     return response;
   }) as typeof fetch;
+
+  /** The last response. Not by `HttpClient`, which would hold a whole file in memory. */
+  async #persist(url: string | URL, request: HttpRequest): Promise<Response> {
+    const { signal } = this.#closed;
+    for (let retry = 0; ; retry++) {
+      const response = await proxiedFetch(url, { ...request, signal });
+      const { status, headers, body } = response;
+      const seconds = retryAfterSeconds(headers.get("retry-after")) ?? 2 ** retry;
+      const mayPass = TRANSIENT_STATUSES.has(status) && seconds <= LONGEST_WAIT_SECONDS;
+      if (!mayPass || retry === RETRIES) return response;
+      await body?.cancel();
+      this.#log.warn({}, `The hub answered ${status}. Trying again in ${Math.ceil(seconds)} s.`);
+      await sleep(seconds * 1000, undefined, { signal });
+    }
+  }
 }
