@@ -4,11 +4,13 @@ import type { Logger } from "../core/log.js";
 import type { EmbeddingProfile } from "../core/recipe.js";
 import type { Breaker } from "./breaker.js";
 import { sha256Of } from "./cache/file-facts.js";
+import { onnxFile } from "./converter/convert.js";
 import { checked, embedAt, embedEachAt, PATIENCE, type Refusal } from "./embedding-endpoint.js";
 import { Endpoint, EndpointError, withoutQuery } from "./endpoint.js";
 import { fetchModel, type Model } from "./hub.js";
 import type { InferencePool, Purpose } from "./inference.js";
 import { WordTokenizer } from "./tokenizer.js";
+import { packedTokenizer } from "./vocabulary/facts.js";
 
 /** How long a search waits for an endpoint: for its question, and for the sentences to quote from. */
 const WAIT_MS = { queries: 4000, passages: 10_000 };
@@ -46,7 +48,16 @@ export class Embedder {
 
   static async open(profile: EmbeddingProfile, options: EmbedderOptions): Promise<Embedder> {
     const { url = profile.url, apiKey, purpose, log } = options;
-    if (!profile.url) return new Embedder(profile, options, await modelOf(profile, log));
+    if (!profile.url) {
+      const model = await modelOf(profile, log);
+      // Otherwise every model process would convert it, all at once.
+      await onnxFile(model);
+      const embedder = new Embedder(profile, options, model);
+      // Only indexing counts tokens, and `count` cannot wait for this.
+      const packed = purpose === "indexing" && (await packedTokenizer(model.folder));
+      if (packed) embedder.#tokenizer = new WordTokenizer(model.folder, packed);
+      return embedder;
+    }
     if (!url || withoutQuery(url) !== profile.url) throw otherEndpoint(profile);
     const endpoint = new Endpoint({ url, apiKey, ...PATIENCE[purpose] });
     if (purpose === "indexing") return new Embedder(profile, options, endpoint);

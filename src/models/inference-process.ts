@@ -11,6 +11,7 @@ import { builtInSession, type Runtime } from "./runtime/session.js";
 import { transformersSession } from "./runtime/transformers.js";
 import type { InferenceReply, InferenceTask } from "./tasks.js";
 import { WordTokenizer } from "./tokenizer.js";
+import { packedTokenizer } from "./vocabulary/facts.js";
 
 const threads = Number(process.argv[2]);
 const runtime = process.argv[3] as Runtime;
@@ -20,7 +21,7 @@ class UnsupportedError extends KbError {}
 
 async function load(model: Model): Promise<Encoder> {
   const file = await onnxFile(model);
-  const tokenizer = new WordTokenizer(model.folder);
+  const tokenizer = new WordTokenizer(model.folder, await packedTokenizer(model.folder));
   try {
     const session =
       runtime === "built-in"

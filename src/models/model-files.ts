@@ -22,6 +22,15 @@ export interface ModelConfig {
   max_position_embeddings?: number;
   position_embedding_type?: string;
   pad_token_id?: number;
+  // ModernBERT's. Transformers 5 writes the last two, in place of the three before them.
+  hidden_activation?: string;
+  norm_eps?: number;
+  local_attention?: number;
+  global_attn_every_n_layers?: number;
+  global_rope_theta?: number;
+  local_rope_theta?: number | null;
+  layer_types?: string[];
+  rope_parameters?: Record<string, { rope_theta?: number; rope_type?: string }>;
 }
 
 /** One of a model's JSON files, or `{}` for an optional one that it lacks. */

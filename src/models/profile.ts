@@ -4,8 +4,9 @@ import type { Logger } from "../core/log.js";
 import type { EmbeddingChoice, EmbeddingProfile, Pooling } from "../core/recipe.js";
 import type { ScriptSupport } from "../core/scripts.js";
 import { findModel, weightsHash } from "./cache/folder.js";
-import { manifestOf, PINNED } from "./cache/manifest.js";
+import { manifestOf } from "./cache/manifest.js";
 import { describeOnnx } from "./cache/onnx-file.js";
+import { PINNED } from "./cache/pinned.js";
 import {
   conventionsOf,
   guessPooling,
@@ -17,7 +18,7 @@ import { measureDimensions } from "./embedding-endpoint.js";
 import { withoutQuery } from "./endpoint.js";
 import { fetchModel } from "./hub.js";
 import { type ModelConfig, readModelFile } from "./model-files.js";
-import { WordTokenizer } from "./tokenizer.js";
+import { scriptsIn } from "./vocabulary/facts.js";
 
 /** Passages are cut to this size at most, though current models read whole pages. */
 const LONGEST_PASSAGE = 512;
@@ -84,7 +85,7 @@ async function readFolder(choice: EmbeddingChoice, log: Logger): Promise<Detecte
       config.max_position_embeddings ?? Infinity,
       LONGEST_PASSAGE,
     ),
-    scripts: new WordTokenizer(folder).scripts(),
+    scripts: await scriptsIn(folder),
     weights: hash,
     ...(revision ? { revision } : {}),
   };

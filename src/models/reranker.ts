@@ -1,8 +1,8 @@
 import type { Logger } from "../core/log.js";
-import { canRead, type ScriptSupport, scriptsOf } from "../core/scripts.js";
+import { canRead, type ScriptSupport } from "../core/scripts.js";
 import { fetchModel, type Model } from "./hub.js";
 import type { InferencePool } from "./inference.js";
-import { readModelFile } from "./model-files.js";
+import { scriptsIn, smallVocabulary } from "./vocabulary/facts.js";
 
 /** Room for a question and a whole passage. */
 const MAX_TOKENS = 320;
@@ -15,26 +15,24 @@ export class Reranker {
   readonly #scripts: ScriptSupport;
   readonly #vocabulary: Set<string>;
 
-  private constructor(model: Model, pool: InferencePool, log: Logger) {
+  private constructor(model: Model, scripts: ScriptSupport, pool: InferencePool, log: Logger) {
     this.#log = log;
     this.#model = model;
     this.#pool = pool;
-    type Definition = { model: { vocab: Record<string, number> | [string, number][] } };
-    const { vocab } = readModelFile<Definition>(model.folder, "tokenizer.json").model;
-    const tokens = Array.isArray(vocab) ? vocab.map(([token]) => token) : Object.keys(vocab);
-    this.#vocabulary = new Set(tokens);
-    this.#scripts = scriptsOf(tokens);
+    this.#scripts = scripts;
+    this.#vocabulary = smallVocabulary(model.folder);
   }
 
-  static async open(model: string, pool: InferencePool, log: Logger): Promise<Reranker> {
-    return new Reranker(await fetchModel(model, log), pool, log);
+  static async open(name: string, pool: InferencePool, log: Logger): Promise<Reranker> {
+    const model = await fetchModel(name, log);
+    return new Reranker(model, await scriptsIn(model.folder), pool, log);
   }
 
   reads(text: string): boolean {
     return canRead(this.#scripts, text);
   }
 
-  /** True of common words, which are single tokens. */
+  /** True of common words, which are single tokens. Never true with a large vocabulary. */
   knows(word: string): boolean {
     return this.#vocabulary.has(word);
   }

@@ -1,7 +1,9 @@
-import { Tokenizer } from "@huggingface/tokenizers";
-import { type ScriptSupport, scriptsOf } from "../core/scripts.js";
+import type { Tokenizer } from "@huggingface/tokenizers";
 import { memoizeByWord } from "../text/memoize.js";
 import { readModelFile } from "./model-files.js";
+import { libraryTokenizer, type PackedTokenizer, unpack } from "./vocabulary/packed-tokenizer.js";
+import type { Definition } from "./vocabulary/tokens.js";
+import { type WordCutter, wordCutter } from "./vocabulary/words.js";
 
 export interface Encoding {
   ids: number[];
@@ -9,21 +11,11 @@ export interface Encoding {
   types: number[];
 }
 
-interface Definition {
-  model: { merges?: unknown };
-  pre_tokenizer?: { type: string };
-  added_tokens?: { content: string }[];
-}
-
 /** Printable ASCII, without the bracket that opens a special token such as [SEP]. */
 const PLAIN_WORD = /^[!-Z\\-~]+$/;
 const PARTS = /[A-Za-z0-9]+|./g;
 
-/**
- * A model's tokenizer, with a cache by word. WordPiece and SentencePiece never join across white
- * space, so the result is the same, and ten times as fast. Byte-pair encoding has tokens for white
- * space, so it is given whole texts.
- */
+/** A model's tokenizer, with a cache by word. The result is the same, and ten times as fast. */
 export class WordTokenizer {
   readonly #tokenizer: Tokenizer;
   readonly #word: (word: string) => number[] = memoizeByWord((word) => {
@@ -33,21 +25,21 @@ export class WordTokenizer {
   });
   /** Then paths, URLs and words before a comma share the cached parts of others. */
   readonly #cutsAtPunctuation: boolean;
-  readonly #isBytePair: boolean;
+  readonly #wordsOf: WordCutter;
 
-  constructor(folder: string) {
-    const definition = readModelFile<Definition>(folder, "tokenizer.json");
-    this.#tokenizer = new Tokenizer(definition, readModelFile(folder, "tokenizer_config.json"));
-    this.#isBytePair = definition.model.merges !== undefined;
+  /** `packed` only saves time and memory. */
+  constructor(folder: string, packed?: PackedTokenizer) {
+    const definition = packed?.definition ?? readModelFile<Definition>(folder, "tokenizer.json");
+    this.#tokenizer = packed ? unpack(folder, packed) : libraryTokenizer(folder, definition);
+    this.#wordsOf = wordCutter(this.#tokenizer, definition);
     this.#cutsAtPunctuation =
       definition.pre_tokenizer?.type === "BertPreTokenizer" &&
       !definition.added_tokens?.some(({ content }) => PLAIN_WORD.test(content));
   }
 
   count(text: string): number {
-    if (this.#isBytePair) return this.#uncached(text).length;
     let total = 0;
-    for (const word of text.match(/\S+/g) ?? []) total += this.#word(word).length;
+    for (const word of this.#wordsOf(text)) total += this.#word(word).length;
     return total;
   }
 
@@ -73,13 +65,8 @@ export class WordTokenizer {
     return encoding;
   }
 
-  scripts(): ScriptSupport {
-    return scriptsOf(this.#tokenizer.get_vocab().keys());
-  }
-
   #ids(text: string): number[] {
-    if (this.#isBytePair) return this.#uncached(text);
-    return (text.match(/\S+/g) ?? []).flatMap((word) => this.#word(word));
+    return this.#wordsOf(text).flatMap((word) => this.#word(word));
   }
 
   #uncached(text: string): number[] {

@@ -11,14 +11,16 @@ import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { DEFAULT_EMBEDDER, DEFAULT_RERANKER } from "../../src/config/model-schema.js";
 import { SILENT } from "../../src/core/log.js";
+import { PINNED } from "../../src/models/cache/pinned.js";
 import { onnxFile } from "../../src/models/converter/convert.js";
 import { Embedder } from "../../src/models/embedder.js";
-import { fetchModel, findModel } from "../../src/models/hub.js";
+import { fetchModel, findModel, modelCache } from "../../src/models/hub.js";
 import { InferencePool } from "../../src/models/inference.js";
 import { profileOf } from "../../src/models/profile.js";
 import { FakeHub } from "../fakes/hub.js";
 import { tempDir, writeFiles } from "../support/files.js";
 import { start } from "../support/kb.js";
+import { MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER } from "../support/multilingual.js";
 import { defaultFile, tinyModel } from "../support/tiny-model.js";
 
 const TINY = "acme/tiny";
@@ -32,6 +34,7 @@ const DEFAULT_FILES = Object.fromEntries(
   ]),
 );
 const RERANKER_FOLDER = findModel(DEFAULT_RERANKER)!.folder;
+const REAL_CACHE = modelCache();
 const tiny = tinyModel();
 
 const hub = await FakeHub.start();
@@ -109,6 +112,22 @@ describe("downloading", () => {
     expect(hub.requests).toHaveLength(tries);
   });
 
+  test.each([MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER])(
+    "%s comes as the tested safetensors, though the hub offers ONNX",
+    async (name) => {
+      const files = Object.fromEntries(
+        PINNED.get(name)!.files.map(({ path }) => [path, join(REAL_CACHE, name, path)]),
+      );
+      hub.interfere = (path) => {
+        const file = files[path.replace(/.*\/resolve\/\w+\//, "")];
+        return file ? new Response(readFileSync(file)) : undefined;
+      };
+      hub.publish({ ...tiny, [WEIGHTS]: tinyModel({ irVersion: 10 })["onnx/model.onnx"] });
+      expect((await fetchModel(name, SILENT)).weights).toBe(join(cache, name, "model.safetensors"));
+      expect(hub.requests.filter(({ path }) => path.includes("onnx"))).toEqual([]);
+    },
+  );
+
   test("a default model is asked for at its pinned commit, and no other bytes are taken", async () => {
     hub.publish({ ...DEFAULT_FILES, [WEIGHTS]: tiny["onnx/model.onnx"] });
     await expect(fetchModel(DEFAULT_EMBEDDER, SILENT)).rejects.toThrow(
@@ -154,7 +173,7 @@ describe("a cache that version 0.1 filled", () => {
   test("has a conversion that is cut short made again", async () => {
     const folder = join(cache, DEFAULT_RERANKER);
     cpSync(RERANKER_FOLDER, folder, { recursive: true });
-    const converted = join(folder, "converted-v1.onnx");
+    const converted = join(folder, "converted-v2.onnx");
     const whole = readFileSync(converted);
     rmSync(`${converted}.sha256`, { force: true });
     truncateSync(converted, whole.length >> 1);
@@ -162,6 +181,16 @@ describe("a cache that version 0.1 filled", () => {
     expect(readFileSync(converted).equals(whole)).toBe(true);
     expect(hub.requests).toEqual([]);
   });
+});
+
+test("a conversion whose data file is damaged is made again", async () => {
+  cpSync(RERANKER_FOLDER, join(cache, DEFAULT_RERANKER), { recursive: true });
+  const model = await fetchModel(DEFAULT_RERANKER, SILENT);
+  const data = `${await onnxFile(model)}_data`;
+  const whole = readFileSync(data);
+  truncateSync(data, whole.length >> 1);
+  await onnxFile(model);
+  expect(readFileSync(data).equals(whole)).toBe(true);
 });
 
 test("one damaged file is fetched again, from the commit that the others came from", async () => {

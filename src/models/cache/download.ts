@@ -4,7 +4,7 @@ import { join, posix, relative, sep } from "node:path";
 import { HubApiError } from "@huggingface/hub";
 import { codeOf, KbError, messageOf } from "../../core/errors.js";
 import type { Logger } from "../../core/log.js";
-import { cannotConvert, layoutOf } from "../converter/layouts.js";
+import { canConvert, cannotConvert } from "../converter/layouts.js";
 import { type ModelConfig, readModelFile } from "../model-files.js";
 import {
   dataFilesOf,
@@ -83,7 +83,7 @@ async function obtainNeededFiles(
   for (const path of new Set([...REQUIRED, ...SETTINGS.filter(isListed)])) await take(path);
   const weights = weightFiles(folder).find(isListed) ?? WEIGHTS.join(" or ");
   const config = readModelFile<ModelConfig>(folder, "config.json");
-  if (weights === "model.safetensors" && !layoutOf(config)) {
+  if (weights === "model.safetensors" && !canConvert(config)) {
     throw new UnusableModelError(cannotConvert(model, config.model_type));
   }
   await take(weights);

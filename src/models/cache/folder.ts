@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
-import { layoutOf } from "../converter/layouts.js";
+import { canConvert } from "../converter/layouts.js";
 import { isWholeSafetensors } from "../converter/safetensors.js";
 import { readModelFile } from "../model-files.js";
 import { modelCache, sha256Of } from "./file-facts.js";
@@ -34,7 +34,7 @@ export function folderOf(model: string): string {
 
 /** In order of preference. Converted safetensors have 8-bit weights and run three times as fast. */
 export function weightFiles(folder: string): string[] {
-  return layoutOf(readModelFile(folder, "config.json"))
+  return canConvert(readModelFile(folder, "config.json"))
     ? [QUANTIZED, SAFETENSORS, ...FULL_PRECISION]
     : WEIGHTS;
 }

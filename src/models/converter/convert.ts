@@ -1,38 +1,26 @@
 import { existsSync } from "node:fs";
-import { mkdir, readFile, stat } from "node:fs/promises";
-import { dirname, join, relative } from "node:path";
+import { readFile, stat } from "node:fs/promises";
+import { join, relative } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { KbError, messageOf } from "../../core/errors.js";
 import { fingerprint } from "../../core/hash.js";
 import { modelCache, sha256Of } from "../cache/file-facts.js";
 import type { Model } from "../hub.js";
-import { type ModelConfig, readModelFile } from "../model-files.js";
-import { BertGraph } from "./bert-graph.js";
-import { cannotConvert, layoutOf } from "./layouts.js";
-import { Safetensors } from "./safetensors.js";
+import { prepare } from "../preparation.js";
 
-const CONVERTER_VERSION = 1;
+const CONVERTER_VERSION = 2;
 
 /** The model as an ONNX file. Safetensors are converted into the cache, and again after damage. */
 export async function onnxFile(model: Model): Promise<string> {
   if (model.weights.endsWith(".onnx")) return model.weights;
   const file = join(await conversionFolder(model), `converted-v${CONVERTER_VERSION}.onnx`);
   if (await isIntact(file, model)) return file;
-
-  const config = readModelFile<ModelConfig>(model.folder, "config.json");
-  const layout = layoutOf(config);
-  if (!layout) throw new KbError(cannotConvert(model.name, config.model_type));
-  const bytes = new BertGraph(config, layout, new Safetensors(model.weights)).build();
-  try {
-    await mkdir(dirname(file), { recursive: true });
-    await writeFileAtomic(file, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength));
-    await writeFileAtomic(`${file}.sha256`, await receipt(file, model));
-  } catch (error) {
-    throw new KbError(
-      `Cannot save the converted model (${messageOf(error)}). Set KB_MODEL_DIR to a writable folder.`,
-    );
-  }
+  await prepare("writeOnnx", model, file, dataFileOf(file));
+  await writeFileAtomic(`${file}.sha256`, await receipt(file, model));
   return file;
+}
+
+function dataFileOf(file: string): string {
+  return `${file}_data`;
 }
 
 /** A user's own folder may change, and is not ours to write to. */
@@ -43,10 +31,10 @@ async function conversionFolder({ folder, weights }: Model): Promise<string> {
 }
 
 async function isIntact(file: string, model: Model): Promise<boolean> {
-  if (!existsSync(file) || !existsSync(`${file}.sha256`)) return false;
+  if (![file, dataFileOf(file), `${file}.sha256`].every(existsSync)) return false;
   return (await readFile(`${file}.sha256`, "utf8")) === (await receipt(file, model));
 }
 
 async function receipt(file: string, model: Model): Promise<string> {
-  return `${await sha256Of(file)} from ${model.hash}\n`;
+  return `${await sha256Of(file)} and ${await sha256Of(dataFileOf(file))} from ${model.hash}\n`;
 }

@@ -38,7 +38,7 @@ const LAYOUTS = new Map([
   ["distilbert", DISTILBERT],
 ]);
 
-/** Absent for a model that the converter cannot build. */
+/** Absent for a model that is not a standard member of these families. */
 export function layoutOf(config: ModelConfig): Layout | undefined {
   const usual =
     (config.hidden_act ?? config.activation) === "gelu" &&
@@ -46,9 +46,25 @@ export function layoutOf(config: ModelConfig): Layout | undefined {
   return usual ? LAYOUTS.get(config.model_type) : undefined;
 }
 
+export function isClassifier({ architectures = [] }: ModelConfig): boolean {
+  return architectures.some((name) => name.endsWith("SequenceClassification"));
+}
+
+export function canConvert(config: ModelConfig): boolean {
+  if (config.model_type !== "modernbert") return layoutOf(config) !== undefined;
+  const { hidden_activation = "gelu", rope_parameters } = config;
+  const rotations = Object.values(rope_parameters ?? {});
+  return (
+    ["gelu", "silu"].includes(hidden_activation) &&
+    rotations.every((rotation) => (rotation?.rope_type ?? "default") === "default") &&
+    !isClassifier(config)
+  );
+}
+
 export function cannotConvert(model: string, type: string): string {
   return (
     `${model} is a ${type} model that comes only as safetensors, and only standard BERT, RoBERTa ` +
-    "and DistilBERT models can be converted. Use an ONNX export of it: docs/models.md says how."
+    "and DistilBERT models and ModernBERT embedders can be converted. Use an ONNX export of it: " +
+    "docs/models.md says how."
   );
 }

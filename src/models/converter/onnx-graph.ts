@@ -7,12 +7,17 @@ type Attributes = Record<string, number | { float: number }>;
 const FLOAT = 1;
 const INT8 = 3;
 const INT64 = 7;
+const EXTERNAL = 1;
 const MICROSOFT_OPS = [
   "DynamicQuantizeMatMul",
   "MultiHeadAttention",
   "SkipLayerNormalization",
   "Gelu",
+  "QuickGelu",
+  "RotaryEmbedding",
 ];
+/** Constants from this size go to the data file, each at a multiple of it, as Windows maps files. */
+const BLOCK_BYTES = 65_536;
 
 function message(...fields: Field[]): Uint8Array {
   const writer = new BinaryWriter();
@@ -39,9 +44,19 @@ function attribute(name: string, value: Attributes[string]): Uint8Array {
     : message([1, name], [2, value], [20, 1]);
 }
 
-/** Builds an ONNX model. Each method returns the name of the value that it adds. */
+/**
+ * Builds an ONNX model. Each method returns the name of the value that it adds. Large constants go
+ * to a data file, which the runtime maps: processes share it, and unused rows take no memory.
+ */
 export class OnnxGraph {
+  /** The content of the data file, in parts. */
+  readonly data: Uint8Array[] = [];
+  readonly #dataFile: string;
   readonly #fields: Field[] = [[2, "encoder"]];
+
+  constructor(dataFile: string) {
+    this.#dataFile = dataFile;
+  }
 
   /** A row of token numbers. */
   input(name: string): string {
@@ -60,8 +75,17 @@ export class OnnxGraph {
     const type = values instanceof Float32Array ? FLOAT : integer;
     const bytes = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
     const dimensions = shape.map((size): Field => [1, size]);
-    this.#fields.push([5, message(...dimensions, [2, type], [8, name], [9, bytes])]);
+    const content: Field[] = bytes.length < BLOCK_BYTES ? [[9, bytes]] : this.#external(bytes);
+    this.#fields.push([5, message(...dimensions, [2, type], [8, name], ...content)]);
     return name;
+  }
+
+  integers(...values: number[]): string {
+    return this.constant([values.length], BigInt64Array.from(values, BigInt));
+  }
+
+  floats(...values: number[]): string {
+    return this.constant([values.length], Float32Array.from(values));
   }
 
   node(op: string, inputs: string[], attributes: Attributes = {}): string {
@@ -89,5 +113,14 @@ export class OnnxGraph {
       [8, message([1, ""], [2, 17])],
       [8, message([1, "com.microsoft"], [2, 1])],
     );
+  }
+
+  #external(bytes: Uint8Array): Field[] {
+    const offset = this.data.reduce((sum, part) => sum + part.length, 0);
+    const padding = Math.ceil(bytes.length / BLOCK_BYTES) * BLOCK_BYTES - bytes.length;
+    this.data.push(bytes, new Uint8Array(padding));
+    const place = Object.entries({ location: this.#dataFile, offset, length: bytes.length });
+    const entries = place.map(([key, value]): Field => [13, message([1, key], [2, `${value}`])]);
+    return [...entries, [14, EXTERNAL]];
   }
 }

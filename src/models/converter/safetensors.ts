@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { KbError } from "../../core/errors.js";
 
@@ -15,17 +15,18 @@ interface HeaderEntry {
 
 /** A weights file: eight bytes of header length, a JSON header, then the tensors. */
 export class Safetensors {
-  readonly #data: Buffer;
+  readonly #path: string;
+  readonly #dataStart: number;
   readonly #entries = new Map<string, HeaderEntry>();
 
   constructor(path: string) {
-    const file = readFileSync(path);
-    const end = 8 + Number(file.readBigUInt64LE(0));
-    this.#data = file.subarray(end);
-    const header: Record<string, HeaderEntry> = JSON.parse(file.toString("utf8", 8, end));
-    for (const [name, entry] of Object.entries(header)) {
+    this.#path = path;
+    const length = Number(Buffer.from(this.#read(0, 8)).readBigUInt64LE());
+    this.#dataStart = 8 + length;
+    const header = JSON.parse(Buffer.from(this.#read(8, length)).toString());
+    for (const [name, entry] of Object.entries<HeaderEntry>(header)) {
       const plain = name
-        .replace(/^(bert|roberta|distilbert)\./, "")
+        .replace(/^(bert|roberta|distilbert|model)\./, "")
         .replace(/\.gamma$/, ".weight")
         .replace(/\.beta$/, ".bias");
       this.#entries.set(plain, entry);
@@ -36,11 +37,36 @@ export class Safetensors {
     return this.#entries.has(name);
   }
 
-  get(name: string): Tensor {
+  shape(name: string): number[] {
+    return this.#entry(name).shape;
+  }
+
+  /** A tensor, or `count` of its rows. Only those are read, since one tensor can be most of the file. */
+  get(name: string, first = 0, count = Infinity): Tensor {
+    const { dtype, shape, data_offsets } = this.#entry(name);
+    const [rows = 1, ...rest] = shape;
+    const [start, end] = data_offsets;
+    const rowBytes = (end - start) / rows;
+    const taken = Math.min(count, rows - first);
+    const bytes = this.#read(this.#dataStart + start + first * rowBytes, taken * rowBytes);
+    return { shape: [taken, ...rest], values: toFloat32(bytes, dtype) };
+  }
+
+  #entry(name: string): HeaderEntry {
     const entry = this.#entries.get(name);
     if (!entry) throw new KbError(`The weights lack ${name}. Use a model that comes as ONNX.`);
-    const { buffer } = new Uint8Array(this.#data.subarray(...entry.data_offsets));
-    return { shape: entry.shape, values: toFloat32(buffer, entry.dtype) };
+    return entry;
+  }
+
+  #read(position: number, length: number): ArrayBuffer {
+    const bytes = new Uint8Array(length);
+    const file = openSync(this.#path, "r");
+    try {
+      if (readSync(file, bytes, { position }) === length) return bytes.buffer;
+      throw new KbError(`${this.#path} is cut short. Fetch the model again.`);
+    } finally {
+      closeSync(file);
+    }
   }
 }
 
@@ -69,7 +95,9 @@ function toFloat32(buffer: ArrayBuffer, dtype: string): Float32Array {
   if (dtype === "F32") return new Float32Array(buffer);
   if (dtype === "F16") return Float32Array.from(new Uint16Array(buffer), fromHalf);
   if (dtype === "BF16") {
-    return new Float32Array(Uint32Array.from(new Uint16Array(buffer), (bits) => bits << 16).buffer);
+    const bits = new Uint32Array(new Uint16Array(buffer));
+    for (let at = 0; at < bits.length; at++) bits[at] = (bits[at] as number) << 16;
+    return new Float32Array(bits.buffer);
   }
   throw new KbError(
     `Weights of type ${dtype} cannot be converted. Use a model that comes as ONNX.`,
