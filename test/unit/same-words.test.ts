@@ -28,7 +28,9 @@ test.skipIf(!hasShared)(
       const body = bodyOf(page);
       const passages = chunk("", body, budget);
       const searched = passages.map(({ indexed }) => indexed).join(" ");
-      const units = passages.flatMap((passage) => unitsOf({ passage } as any));
+      const units = passages.flatMap((passage) =>
+        unitsOf({ start: 0, source: { passage } } as any),
+      );
       const quoted = [
         ...headingsOf(body).map(({ text }) => text),
         ...units.map(({ plain }) => plain),

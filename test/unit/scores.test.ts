@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { outcomeOf, parseQuestions } from "../../src/reports/evaluate.js";
+import { outcomeOf } from "../../src/reports/evaluate.js";
 import { holdsEvidence, rankScores } from "../../src/reports/measures.js";
+import { parseQuestions } from "../../src/reports/question-set.js";
 
 test("ranks are scored by document, against the best order possible", () => {
   const { ndcg, recall, reciprocalRank } = rankScores(
