@@ -1,18 +1,21 @@
 // Fits the weights of the confidence on the handbook sets, and reports each set with that set left
-// out of the fit. With --write, it stores the weights that all three give. See docs/search.md.
+// out of the fit. With --write, it stores the weights that all three give. Models may be
+// named, to fit only those. See docs/search.md.
+
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { citationsOf } from "../src/answer/citations.js";
-import { type Basis, chanceFrom, type Features } from "../src/answer/confidence.js";
+import { chanceFrom, type Features } from "../src/answer/confidence.js";
 import { hitsOf } from "../src/answer/evidence.js";
 import { findingOf } from "../src/answer/finding.js";
 import { readAround, textOf } from "../src/answer/parts.js";
 import { quotedAnswer } from "../src/answer/quoted.js";
 import type { Config } from "../src/config/config.js";
-import { DEFAULT_RERANKER } from "../src/config/model-schema.js";
 import { SILENT } from "../src/core/log.js";
 import { RESULT_CHARACTERS } from "../src/core/results.js";
+import { FITS } from "../src/models/confidence-fits.js";
+import { ENGLISH_PAIR, type Fit, MULTILINGUAL_PAIR } from "../src/models/known.js";
 import { outcomeOf } from "../src/reports/evaluate.js";
 import { holdsEvidence, mean, percentiles } from "../src/reports/measures.js";
 import type { Question } from "../src/reports/question-set.js";
@@ -21,13 +24,34 @@ import { type RankOptions, rank } from "../src/retrieval/rank.js";
 import { Store } from "../src/store/store.js";
 import { evalset, printTable, ROOT } from "./support/bench.js";
 import { fitLogistic } from "./support/logistic.js";
-import { HANDBOOKS, indexOf } from "./support/sets.js";
+import { HANDBOOKS, indexOf, multilingualIndexOf } from "./support/sets.js";
 
-const FEATURES: Record<Basis, (keyof Features)[]> = {
-  reranker: ["passageLogit", "quoteLogit", "pageHoldsAll"],
-  embedder: ["similarity", "coverage", "pageHoldsAll"],
-  keywords: ["coverage", "sharedWords", "pageHoldsAll"],
-};
+type Name = keyof Features;
+
+/** What is fitted: a model's weights, on an index of its pair, with these features. */
+interface Basis {
+  model: string;
+  isMultilingual?: boolean;
+  reranker?: string;
+  features: Name[];
+}
+
+const BASES: Basis[] = [
+  ...[ENGLISH_PAIR, MULTILINGUAL_PAIR].flatMap(({ embedder, reranker }, index): Basis[] => [
+    {
+      model: reranker,
+      isMultilingual: index > 0,
+      reranker,
+      features: ["passageLogit", "quoteLogit", "pageHoldsAll"],
+    },
+    {
+      model: embedder,
+      isMultilingual: index > 0,
+      features: ["similarity", "coverage", "pageHoldsAll"],
+    },
+  ]),
+  { model: "keywords", features: ["coverage", "sharedWords", "pageHoldsAll"] },
+];
 /** The bar leaves this share of the near misses unanswered, and the floor denies that of the others. */
 const NEAR_MISSES_BELOW_BAR = 0.905;
 const ANSWERABLE_BELOW_FLOOR = 0.01;
@@ -42,8 +66,6 @@ interface Sample {
   /** Set if a rule decides, whatever the weights. */
   ruled?: number;
 }
-
-type Fit = { weights: Partial<Record<keyof Features, number>>; bar: number; floor: number };
 
 /** What would be answered and offered, if the confidence allowed. */
 async function sampleOf(
@@ -75,18 +97,18 @@ async function sampleOf(
 async function samplesFor(basis: Basis): Promise<Sample[]> {
   const samples: Sample[] = [];
   for (const set of HANDBOOKS) {
-    const indexed = await indexOf(set);
-    const config = { ...indexed, rerank: basis === "reranker" && indexed.rerank };
+    const config = await (basis.isMultilingual ? multilingualIndexOf(set) : indexOf(set));
     const models = new Models(config, SILENT);
     await new Store(config).read(async ({ snapshot }) => {
       if (!snapshot) throw new Error(`${set} has no index.`);
       const { embedding } = snapshot.recipe;
       // A model that reads no script leaves the keywords alone.
-      const profile = basis === "keywords" ? { ...embedding, scripts: [] } : embedding;
+      const profile = basis.model === "keywords" ? { ...embedding, scripts: [] } : embedding;
       const options = {
         config,
         scope: await snapshot.scope(() => true),
         profile,
+        reranker: basis.reranker,
         models,
         wanted: 8,
       };
@@ -129,7 +151,7 @@ function fitted(samples: Sample[], names: (keyof Features)[]): Fit {
 function report(basis: Basis, samples: Sample[]): void {
   const judged = HANDBOOKS.flatMap((set) => {
     const others = samples.filter((sample) => sample.set !== set);
-    const { weights, bar, floor } = fitted(others, FEATURES[basis]);
+    const { weights, bar, floor } = fitted(others, basis.features);
     return samples
       .filter((sample) => sample.set === set)
       .map((sample) => ({ ...sample, value: confidenceWith(sample, weights), bar, floor }))
@@ -139,7 +161,7 @@ function report(basis: Basis, samples: Sample[]): void {
     const answerable = some.filter(({ isAnswerable }) => isAnswerable);
     const given = some.filter(({ isAnswered }) => isAnswered);
     return {
-      [`Left out, ${basis}`]: name,
+      [`Left out, ${basis.model}`]: name,
       Right: mean(answerable.map((one) => one.isAnswered && one.isRight)),
       "Right or offered": mean(
         answerable.map((one) => (one.isAnswered ? one.isRight : one.isOffered && !one.isFlat)),
@@ -168,21 +190,21 @@ function report(basis: Basis, samples: Sample[]): void {
   );
 }
 
-const fits: Partial<Record<Basis, Fit>> = {};
-for (const basis of Object.keys(FEATURES) as Basis[]) {
+const fits = { ...FITS };
+const named = process.argv.slice(2).filter((word) => word !== "--write");
+for (const basis of BASES.filter(({ model }) => named.length === 0 || named.includes(model))) {
   const samples = await samplesFor(basis);
   report(basis, samples);
-  fits[basis] = fitted(samples, FEATURES[basis]);
+  fits[basis.model] = fitted(samples, basis.features);
 }
-console.log(`\n${JSON.stringify(fits, null, 2)}`);
 
 if (process.argv.includes("--write")) {
-  const path = join(ROOT, "src/answer/confidence-weights.ts");
+  const path = join(ROOT, "src/models/confidence-fits.ts");
   const lines = [
     "// Written by scripts/fit-confidence.ts. docs/search.md tells how.",
-    `export const FITTED_RERANKER = ${JSON.stringify(DEFAULT_RERANKER)};`,
-    "/** From `bar` on, a question is answered. Below `floor`, nothing comes near. */\n" +
-      `export const FITTED = ${JSON.stringify(fits, null, 2)};`,
+    'import type { Fit } from "./known.js";',
+    "/** By the model whose scores they weigh. `keywords` are for when there is none. */\n" +
+      `export const FITS: Record<string, Fit> = ${JSON.stringify(fits, null, 2)};`,
   ];
   writeFileSync(path, lines.join("\n\n"));
   execFileSync("npx", ["biome", "format", "--write", path], { cwd: ROOT });

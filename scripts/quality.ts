@@ -6,12 +6,11 @@ import type { Question } from "../src/reports/question-set.js";
 import { type EvaluationOptions, evaluateAs } from "../src/service/evaluation.js";
 import type { Searcher } from "../src/service/searcher.js";
 import { evalset, printTable, runParts } from "./support/bench.js";
-import { HANDBOOKS, indexOf, withSearcher } from "./support/sets.js";
+import { HANDBOOKS, indexOf, multilingualIndexOf, withSearcher } from "./support/sets.js";
 
 const ENGLISH = ["aws-docs", "mtrag-cloud", "clapnq", "scifact"];
 /** Both are manuals of cloud services, so each is asked all of the other's questions. */
 const ALIKE = ["aws-docs", "mtrag-cloud"];
-const MULTILINGUAL = { model: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2" };
 const SAMPLE = 30;
 
 function answerable(set: string): Question[] {
@@ -108,11 +107,22 @@ async function ranking(): Promise<void> {
   printTable(rows);
 }
 
-async function multilingual(): Promise<void> {
-  const config = await indexOf("stard-zh", "stard-zh-multilingual", { embedding: MULTILINGUAL });
-  printTable([
-    { Set: "stard-zh, multilingual model", "nDCG@10": await ndcgOf(config, "stard-zh") },
-  ]);
+/** The handbooks, asked in other languages with `languages` set. */
+async function translated(): Promise<void> {
+  const rows = [];
+  for (const set of HANDBOOKS) {
+    const result = await withSearcher(await multilingualIndexOf(set), (searcher) =>
+      evaluateAs(searcher, ANONYMOUS, evalset(set, "translated.jsonl").questions),
+    );
+    rows.push({
+      Set: set,
+      "nDCG@10": result.ndcg_at_10,
+      Complete: result.complete_and_fits,
+      "Flatly denied": result.flatly_refused,
+      "Ask, ms": result.latency_ms.ask.median,
+    });
+  }
+  printTable(rows);
 }
 
 /** Swaps two letters in the middle of the longest plain word. */
@@ -162,7 +172,7 @@ await runParts({
   handbooks: () => evaluations(HANDBOOKS),
   tasks,
   ranking,
-  multilingual,
+  translated,
   answers: () => evaluations(ENGLISH),
   refusal,
   spelling,

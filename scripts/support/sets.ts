@@ -10,6 +10,11 @@ export function indexOf(set: string, name = set, settings: object = {}): Promise
   return synced(writeConfig(name, { ...settings, ...folderSource(evalset(set).docs) }));
 }
 
+/** The same for a wiki whose people also ask in other languages. */
+export function multilingualIndexOf(set: string): Promise<Config> {
+  return indexOf(set, `${set}-multilingual`, { languages: ["en", "zh", "de", "es", "ja"] });
+}
+
 export async function withSearcher<Result>(
   config: Config,
   work: (searcher: Searcher) => Promise<Result>,

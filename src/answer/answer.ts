@@ -3,12 +3,12 @@ import type { Logger } from "../core/log.js";
 import type { Citation, Passage } from "../core/passage.js";
 import { type Budget, type Note, sizeOf } from "../core/results.js";
 import { NO_ANSWER } from "../models/answer-writer.js";
+import { knownOf } from "../models/known.js";
 import { LEAST_SCORE } from "../retrieval/candidates.js";
 import type { Ranking } from "../retrieval/rank.js";
 import type { Scope } from "../store/scope.js";
 import { citationsOf } from "./citations.js";
 import type { Confidence } from "./confidence.js";
-import { FITTED_RERANKER } from "./confidence-weights.js";
 import { Evidence, hitsOf } from "./evidence.js";
 import { comesNear, findingOf } from "./finding.js";
 import { type Place, readAround } from "./parts.js";
@@ -17,7 +17,7 @@ import type { QuoteOptions } from "./quotes.js";
 import { writeAnswer } from "./written.js";
 
 export interface AnswerOptions extends QuoteOptions {
-  config: Pick<Config, "answer" | "confidence" | "rerank">;
+  config: Pick<Config, "answer" | "confidence">;
   scope: Scope | undefined;
   budget: Budget<Answer>;
   log: Logger;
@@ -56,12 +56,6 @@ const TOO_LONG: Note = {
   kind: "reader",
   text: "The written answer was too long for the result, so the passages are quoted instead.",
 };
-const OTHER_RERANKER: Note = {
-  kind: "operator",
-  text:
-    `Confidence was fitted for the reranker ${FITTED_RERANKER}, so it leaves this one's scores ` +
-    "out. Check it with kb eval, and set confidence.minimum.",
-};
 
 /** The first ranking is the question's. The others add evidence, and never make an answer sure. */
 export async function answer(
@@ -80,7 +74,7 @@ export async function answer(
   }
 
   const confidence = own?.confidence;
-  const notes = own && isUnfitted(ranking, config) ? [OTHER_RERANKER] : [];
+  const notes = own && config.confidence.minimum === undefined ? unfittedNotes(ranking) : [];
   const evidence = new Evidence(rankings, pieces);
   const build = (verdict: Verdict, runs: Place[]): Answer => ({
     ...{ ...verdict, confidence, runs },
@@ -126,10 +120,11 @@ export async function answer(
   return fitting ?? unwritten();
 }
 
-function isUnfitted(
-  { reranker }: Ranking,
-  { rerank, confidence }: AnswerOptions["config"],
-): boolean {
-  const isOther = rerank && rerank.model !== FITTED_RERANKER;
-  return Boolean(reranker && isOther) && confidence.minimum === undefined;
+function unfittedNotes({ reranker, vector }: Ranking): Note[] {
+  const model = reranker?.name ?? vector?.model;
+  if (!model || knownOf(model).confidence) return [];
+  const text =
+    "Confidence was not fitted for this model, so it leaves the model's scores out. Check it " +
+    "with kb eval, and set confidence.minimum.";
+  return [{ kind: "operator", text }];
 }

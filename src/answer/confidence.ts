@@ -1,14 +1,12 @@
 import type { Config } from "../config/config.js";
-import { differInScript } from "../core/scripts.js";
+import { differInLanguage } from "../core/scripts.js";
+import { FITS } from "../models/confidence-fits.js";
+import { type Fit, knownOf } from "../models/known.js";
 import { lacksCodes } from "../retrieval/literals.js";
 import { coverage } from "../retrieval/query.js";
 import type { Ranking } from "../retrieval/rank.js";
 import type { Scope } from "../store/scope.js";
-import { FITTED, FITTED_RERANKER } from "./confidence-weights.js";
 import type { Excerpt } from "./excerpts.js";
-
-/** The best model whose scores have weights, and which read both the question and the quotes. */
-export type Basis = keyof typeof FITTED;
 
 /**
  * All are about the question and what is quoted for it. None compares with other passages, so none
@@ -35,7 +33,9 @@ export interface Confidence {
   /** From `bar` on, a question is answered. Below `floor`, nothing comes near. */
   bar: number;
   floor: number;
-  basis: Basis;
+  /** The best model that has weights, and that read both the question and the quotes. */
+  basis: string;
+  weights: Fit["weights"];
   features: Features;
   /** Set if a rule decided in place of the weights. */
   rule?: "pinned answer" | "the very identifier" | "another identifier" | "small talk";
@@ -56,7 +56,7 @@ export async function confidenceOf(
   scope: Scope,
   ranking: Ranking,
   excerpts: Excerpt[],
-  config: Pick<Config, "confidence" | "rerank">,
+  config: Pick<Config, "confidence">,
 ): Promise<Confidence> {
   const { query } = ranking;
   const sources = [
@@ -66,8 +66,8 @@ export async function confidenceOf(
   const quoteLogits = excerpts.flatMap(({ quotes }) => quotes.flatMap(({ logit }) => logit ?? []));
   const similarities = sources.flatMap(({ similarity }) => similarity ?? []);
   const similarity = Math.max(0, ...similarities);
-  // Words cannot tell whether a page in another script answers, so its similarity speaks for them.
-  const isForeign = sources.every(({ indexed }) => differInScript(query.typed, indexed));
+  // Words cannot tell whether a page in another language answers, so its similarity speaks for them.
+  const isForeign = sources.every(({ indexed }) => differInLanguage(query.typed, indexed));
   const shares = sources.map(({ terms }) => coverage(query, terms.split(" ")));
   const covered = Math.max(isForeign ? similarity : 0, ...shares);
   const pages = await scope.termsOf(sources.map(({ passage }) => passage.document));
@@ -81,20 +81,20 @@ export async function confidenceOf(
     sharedWords: Math.log(1 + covered * query.concepts.size),
     pageHoldsAll: Number(covered === 1 || pages.some((terms) => coverage(query, terms) === 1)),
   };
-  // Another model's logits are on another scale.
-  const isReranked =
-    config.rerank && config.rerank.model === FITTED_RERANKER && quoteLogits.length > 0;
-  const basis = isReranked ? "reranker" : similarities.length > 0 ? "embedder" : "keywords";
+  const judges = [
+    quoteLogits.length > 0 && ranking.reranker?.name,
+    similarities.length > 0 && ranking.vector?.model,
+  ];
+  // The scores of a model that was never fitted are on a scale that the weights do not know.
+  const basis = judges.find((model) => model && knownOf(model).confidence) || "keywords";
+  const fit = knownOf(basis).confidence ?? (FITS.keywords as Fit);
   const rule = ruleFor(ranking);
-  const value = rule ? BY_RULE[rule] : chanceFrom(FITTED[basis].weights, features);
-  const { minimum: bar = FITTED[basis].bar } = config.confidence;
-  return { value, bar, floor: Math.min(FITTED[basis].floor, bar), basis, features, rule };
+  const value = rule ? BY_RULE[rule] : chanceFrom(fit.weights, features);
+  const { minimum: bar = fit.bar } = config.confidence;
+  return { ...fit, value, bar, floor: Math.min(fit.floor, bar), basis, features, rule };
 }
 
-export function chanceFrom(
-  weights: Partial<Record<keyof Features, number>>,
-  features: Features,
-): number {
+export function chanceFrom(weights: Fit["weights"], features: Features): number {
   const names = Object.keys(weights) as (keyof Features)[];
   const sum = names.reduce((total, name) => total + (weights[name] ?? 0) * features[name], 0);
   return 1 / (1 + Math.exp(-sum));

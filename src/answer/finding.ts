@@ -17,7 +17,7 @@ export interface Finding {
 }
 
 export interface FindingOptions extends QuoteOptions {
-  config: Pick<Config, "confidence" | "rerank">;
+  config: Pick<Config, "confidence">;
   scope: Scope;
   /** The size of the result. */
   characters: number;

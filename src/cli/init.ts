@@ -55,9 +55,8 @@ sources:
   #   token: \${NOTION_TOKEN}
   #   readers: everyone
 
-# For a wiki that is not in English:
-# embedding:
-#   model: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+# The pages' languages are found by themselves. If people also ask in others:
+# languages: [en, zh]
 
 # For a team server (kb serve --http). kb token makes a token and its hash.
 # users:

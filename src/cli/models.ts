@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { loadConfig } from "../config/config.js";
-import { DEFAULT_EMBEDDER, DEFAULT_RERANKER } from "../config/model-schema.js";
 import { onnxFile } from "../models/converter/convert.js";
 import { fetchModel, modelCache } from "../models/hub.js";
+import { ENGLISH_PAIR } from "../models/known.js";
+import { modelsInUse } from "./models-in-use.js";
 import type { GlobalOptions } from "./options.js";
 import { print, terminalLog } from "./terminal.js";
 
@@ -28,7 +29,7 @@ function nameOrFolder(name: string): string {
 async function configuredModels(options: GlobalOptions): Promise<string[]> {
   const isConfigured =
     options.config || options.dir || process.env.KB_CONFIG || existsSync("kb.yaml");
-  if (!isConfigured) return [DEFAULT_EMBEDDER, DEFAULT_RERANKER];
-  const { embedding, rerank } = await loadConfig(options, { uses: [] });
-  return [...(embedding.url ? [] : [embedding.model]), ...(rerank ? [rerank.model] : [])];
+  if (!isConfigured) return Object.values(ENGLISH_PAIR);
+  const { embedding, reranker } = await modelsInUse(await loadConfig(options, { uses: [] }));
+  return [...(embedding.url ? [] : [embedding.model]), ...(reranker ? [reranker] : [])];
 }

@@ -5,8 +5,8 @@ import { basename, dirname, isAbsolute, resolve } from "node:path";
 import { ANONYMOUS, foldName, type Reader } from "../core/access.js";
 import { UsageError } from "../core/errors.js";
 import { fingerprint } from "../core/hash.js";
+import { ENGLISH_PAIR } from "../models/known.js";
 import { cachePath } from "../system/paths.js";
-import { DEFAULT_RERANKER } from "./model-schema.js";
 import { refuseIfRestricted } from "./nearby.js";
 import { configSchema, type Settings } from "./schema.js";
 import { loadSources, type SourceContext } from "./sources.js";
@@ -81,6 +81,9 @@ async function interpret(
   };
 
   const { embedding, rerank, http } = settings;
+  // Settings that describe a model hold for the one that they were written for.
+  const isDescribed = Object.keys(embedding).some((key) => key !== "maxTokens");
+  const embedder = embedding.model ?? (isDescribed ? ENGLISH_PAIR.embedder : undefined);
   const { oidc } = http;
   const isRemote = settings.store.startsWith("s3://");
   if (!isRemote && settings.store.includes("://")) {
@@ -95,8 +98,8 @@ async function interpret(
     baseDir,
     store,
     workDir: local(workDir),
-    embedding: embedding.url ? embedding : { ...embedding, model: model(embedding.model) },
-    rerank: rerank && { model: rerank === true ? DEFAULT_RERANKER : model(rerank.model) },
+    embedding: { ...embedding, model: embedding.url ? embedder : embedder && model(embedder) },
+    rerank: rerank && { model: rerank === true ? undefined : rerank.model && model(rerank.model) },
     http: {
       ...http,
       auditLog: http.auditLog && local(http.auditLog),

@@ -1,9 +1,6 @@
 import { z } from "zod";
 import { text, webAddress } from "./values.js";
 
-export const DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2";
-export const DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2";
-
 const ADDRESS =
   "The address of an OpenAI-compatible API, up to /v1. It may end in a query, such as Azure's ?api-version=.";
 const apiKey = text
@@ -14,9 +11,9 @@ const apiKey = text
 
 export const embedding = z.strictObject({
   model: text
-    .default(DEFAULT_EMBEDDER)
+    .optional()
     .describe(
-      "A name on the Hugging Face hub, optionally with @revision, or a folder. With url, the endpoint's name for the model.",
+      "A name on the Hugging Face hub, optionally with @revision, or a folder. With url, the endpoint's name for the model. If left out, it is chosen by the pages' languages.",
     ),
   url: webAddress.optional().describe(`${ADDRESS} Every passage and question is sent to it.`),
   apiKey,
@@ -62,9 +59,9 @@ export const embedding = z.strictObject({
 
 export const rerank = z.strictObject({
   model: text
-    .default(DEFAULT_RERANKER)
+    .optional()
     .describe(
-      "A cross-encoder: a name on the Hugging Face hub, optionally with @revision, or a folder.",
+      "A cross-encoder: a name on the Hugging Face hub, optionally with @revision, or a folder. If left out, it is chosen by the pages' languages.",
     ),
 });
 
@@ -78,3 +75,10 @@ export const answer = z.strictObject({
     .default(25)
     .describe("How long to wait for a written answer before giving the quoted one."),
 });
+
+export const languages = z.array(
+  z
+    .string()
+    .regex(/^[a-z]{2,3}([-_][a-z\d]{2,8})*$/i, "write a language's code, such as en or zh")
+    .transform((code) => code.toLowerCase().replace(/[-_].*/, "")),
+);

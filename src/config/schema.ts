@@ -3,7 +3,7 @@ import { z } from "zod";
 import { readersSchema } from "../core/access.js";
 import { confidence, pinnedAnswer, results, synonyms } from "./answering-schema.js";
 import { http } from "./http-schema.js";
-import { answer, embedding, rerank } from "./model-schema.js";
+import { answer, embedding, languages, rerank } from "./model-schema.js";
 import { text } from "./values.js";
 
 function isSchedule(pattern: string): boolean {
@@ -65,6 +65,9 @@ export const configSchema = z.strictObject({
     .describe(
       "Queue, clones and recorded questions. Left out: the store's folder, or the user's cache for S3.",
     ),
+  languages: languages
+    .default([])
+    .describe("Those that people ask in besides the pages' own, such as [en, zh]."),
   embedding: embedding.prefault({}).describe("The model that gives vectors. A change re-indexes."),
   rerank: z
     .union([z.boolean(), rerank], { error: "write false, or model: with a cross-encoder's name" })

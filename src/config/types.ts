@@ -39,7 +39,7 @@ export interface Config extends Omit<Settings, "sources" | "rerank" | "workDir">
   text: string;
   baseDir: string;
   workDir: string;
-  rerank: false | { model: string };
+  rerank: false | { model?: string };
   sources: Source[];
   /** Set by `serve --http --read-only` alone. With no sources, it serves those of the store. */
   isReplica?: boolean;

@@ -1,3 +1,5 @@
+import { isOtherThanEnglish } from "./english.js";
+
 /** Writing systems, as far as they decide whether a model can read a text. */
 const SCRIPTS = {
   Latin: /\p{Script=Latin}/gu,
@@ -13,8 +15,8 @@ const SCRIPTS = {
 
 export type Script = keyof typeof SCRIPTS;
 
-/** What a model reads: some scripts, or any text. */
-export type ScriptSupport = Script[] | "any";
+/** What a model reads: some scripts, only the English in the Latin one, or any text. */
+export type ScriptSupport = Script[] | "English" | "any";
 
 /** One Han or Hangul character says about as much as this many letters. */
 const LETTERS_PER_SYLLABLE = 4;
@@ -27,6 +29,7 @@ function count(text: string, pattern: RegExp): number {
 /** True if at least half of what the text says is written in those scripts. */
 export function canRead(scripts: ScriptSupport, text: string): boolean {
   if (scripts === "any") return true;
+  if (scripts === "English") return canRead(["Latin"], text) && !isOtherThanEnglish(text);
   if (scripts.includes("Latin") && !NOT_LATIN.test(text)) return true;
   let total = count(text, /\p{L}/gu);
   let readable = 0;
@@ -53,7 +56,9 @@ export function scriptsOf(vocabulary: Iterable<string>): ScriptSupport {
   return known.length > 4 ? "any" : known;
 }
 
-/** Whether the two are written so differently that they can share few words. */
-export function differInScript(one: string, other: string): boolean {
-  return canRead(["Latin"], one) !== canRead(["Latin"], other);
+/** Whether the two are plainly in different languages, and so can share few words. */
+export function differInLanguage(one: string, other: string): boolean {
+  const kindOf = (text: string): number =>
+    Number(canRead(["Latin"], text)) + Number(canRead("English", text));
+  return kindOf(one) !== kindOf(other);
 }

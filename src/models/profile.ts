@@ -17,6 +17,7 @@ import {
 import { measureDimensions } from "./embedding-endpoint.js";
 import { withoutQuery } from "./endpoint.js";
 import { fetchModel } from "./hub.js";
+import { knownOf } from "./known.js";
 import { type ModelConfig, readModelFile } from "./model-files.js";
 import { scriptsIn } from "./vocabulary/facts.js";
 
@@ -85,7 +86,7 @@ async function readFolder(choice: EmbeddingChoice, log: Logger): Promise<Detecte
       config.max_position_embeddings ?? Infinity,
       LONGEST_PASSAGE,
     ),
-    scripts: await scriptsIn(folder),
+    scripts: knownOf(name).reads ?? (await scriptsIn(folder)),
     weights: hash,
     ...(revision ? { revision } : {}),
   };

@@ -2,6 +2,7 @@ import type { Logger } from "../core/log.js";
 import { canRead, type ScriptSupport } from "../core/scripts.js";
 import { fetchModel, type Model } from "./hub.js";
 import type { InferencePool } from "./inference.js";
+import { knownOf } from "./known.js";
 import { scriptsIn, smallVocabulary } from "./vocabulary/facts.js";
 
 /** Room for a question and a whole passage. */
@@ -25,7 +26,11 @@ export class Reranker {
 
   static async open(name: string, pool: InferencePool, log: Logger): Promise<Reranker> {
     const model = await fetchModel(name, log);
-    return new Reranker(model, await scriptsIn(model.folder), pool, log);
+    return new Reranker(model, knownOf(name).reads ?? (await scriptsIn(model.folder)), pool, log);
+  }
+
+  get name(): string {
+    return this.#model.name;
   }
 
   reads(text: string): boolean {
@@ -38,7 +43,7 @@ export class Reranker {
   }
 
   /** For each text, the logit that it answers the query. */
-  judge(query: string, texts: string[], signal?: AbortSignal): Promise<number[]> {
+  async judge(query: string, texts: string[], signal?: AbortSignal): Promise<number[]> {
     const task = {
       kind: "judge",
       model: this.#model,
@@ -46,6 +51,8 @@ export class Reranker {
       texts,
       maxTokens: MAX_TOKENS,
     } as const;
-    return this.#pool.run(task, this.#log, signal);
+    const { logitScale = 1 } = knownOf(this.name);
+    const logits = await this.#pool.run<number>(task, this.#log, signal);
+    return logits.map((logit) => logit * logitScale);
   }
 }

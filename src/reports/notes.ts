@@ -13,8 +13,7 @@ const TIME = new Intl.DateTimeFormat("en-GB", {
 });
 
 export const MULTILINGUAL_ADVICE =
-  "A multilingual embedding.model, such as " +
-  "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2, would do better.";
+  "For multilingual models, list the language under languages in kb.yaml, and name no model.";
 
 /** The state of the index, told from what this reader may see and nothing else. */
 export async function indexNotes(state: State, { sources, scope }: Visible): Promise<Note[]> {

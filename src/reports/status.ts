@@ -1,5 +1,6 @@
 import { OWNER, type Visible, visibleTo } from "../access/gate.js";
 import type { Config } from "../config/config.js";
+import { embeddingFor, rerankerFor } from "../config/models.js";
 import type { Reader } from "../core/access.js";
 import type { Diagnostic } from "../core/passage.js";
 import { type Notes, toNotes } from "../core/results.js";
@@ -81,9 +82,10 @@ export async function statusOf(
   if (!isOperator)
     return { sources, ...refusal, ...toNotes([...unsyncedNotes(state, visible), ...notes]) };
 
-  const model = snapshot?.recipe.embedding.model ?? config.embedding.model;
-  if (model !== config.embedding.model && config.sources.length > 0 && !state.manifest?.next) {
-    const text = `The index was made with ${model}. Run kb sync to use ${config.embedding.model}.`;
+  const wanted = embeddingFor(config, state).model;
+  const model = snapshot?.recipe.embedding.model ?? wanted;
+  if (model !== wanted && config.sources.length > 0 && !state.manifest?.next) {
+    const text = `The index was made with ${model}. Run kb sync to use ${wanted}.`;
     notes.push({ kind: "operator", text });
   }
   for (const name of state.sources.keys()) {
@@ -114,7 +116,7 @@ export async function statusOf(
     store: config.store,
     format: state.manifest?.format ?? null,
     model,
-    reranker: config.rerank ? config.rerank.model : null,
+    reranker: rerankerFor(config, state, snapshot?.recipe.embedding) ?? null,
     passages: (await visible.scope?.countPassages()) ?? 0,
     pending: (await visible.scope?.countPending()) ?? 0,
   };

@@ -40,12 +40,11 @@ export class Models {
     return this.#once(`measured ${key}`, () => QuestionEmbedder.measure(embedder), retryAfterMs);
   }
 
-  /** Undefined if it is turned off. */
-  async reranker(): Promise<Reranker | undefined> {
-    const { rerank } = this.#config;
-    if (!rerank) return undefined;
-    return this.#once("reranker", async () => {
-      const reranker = await Reranker.open(rerank.model, this.#pool, this.#log);
+  /** Undefined if there is no name, as when it is turned off. */
+  async reranker(name: string | undefined): Promise<Reranker | undefined> {
+    if (!name) return undefined;
+    return this.#once(`reranker ${name}`, async () => {
+      const reranker = await Reranker.open(name, this.#pool, this.#log);
       // One at a time at first, so that only one process converts a new model.
       await reranker.judge("a", ["b"]);
       await reranker.judge("a", Array(this.#pool.size).fill("b"));

@@ -1,5 +1,6 @@
 import { canRead } from "../core/scripts.js";
 import type { Embedder } from "../models/embedder.js";
+import { knownOf } from "../models/known.js";
 
 const UNRELATED = [
   "The invoice is due on Friday.",
@@ -11,6 +12,7 @@ const UNRELATED = [
 
 /** A question's vector, and how to compare others with it. */
 export interface QueryVector {
+  model: string;
   vector: Float32Array;
   similarityTo(other: Float32Array): number;
   between(one: Float32Array, other: Float32Array): number;
@@ -20,19 +22,22 @@ export interface QueryVector {
 /** An embedding model, with its similarities put on a scale that is the same for every model. */
 export class QuestionEmbedder {
   readonly #embedder: Embedder;
-  /** The cosine of unrelated texts: about 0 for some models, and over 0.7 for others. */
-  readonly #floor: number;
+  /** The cosine of unrelated texts is about 0 for some models, and over 0.7 for others. */
+  readonly #cosines: [unrelated: number, same: number];
 
-  private constructor(embedder: Embedder, floor: number) {
+  private constructor(embedder: Embedder, cosines: [number, number]) {
     this.#embedder = embedder;
-    this.#floor = floor;
+    this.#cosines = cosines;
   }
 
+  /** Also shows that the model works. One that is not known is given a scale by a few sentences. */
   static async measure(embedder: Embedder): Promise<QuestionEmbedder> {
     const vectors = await embedder.queries(UNRELATED);
-    const cosines = vectors.flatMap((a, index) => vectors.slice(index + 1).map((b) => dot(a, b)));
-    const mean = cosines.reduce((sum, cosine) => sum + cosine) / cosines.length;
-    return new QuestionEmbedder(embedder, Math.min(Math.max(mean, 0), 0.95));
+    const all = vectors.flatMap((a, index) => vectors.slice(index + 1).map((b) => dot(a, b)));
+    const mean = all.reduce((sum, cosine) => sum + cosine) / all.length;
+    if (process.env.SHOW) console.log("floor", mean);
+    const { cosines } = knownOf(embedder.profile.model);
+    return new QuestionEmbedder(embedder, cosines ?? [Math.min(Math.max(mean, 0), 0.95), 1]);
   }
 
   /** A vector for each question that the model can read. */
@@ -48,6 +53,7 @@ export class QuestionEmbedder {
     if (!vector) return undefined;
     const similarityTo = (other: Float32Array): number => this.similarity(vector, other);
     return {
+      model: this.#embedder.profile.model,
       vector,
       similarityTo,
       between: (one, other) => this.similarity(one, other),
@@ -58,7 +64,8 @@ export class QuestionEmbedder {
 
   /** 0 for unrelated texts, 1 for the same. */
   similarity(a: Float32Array, b: Float32Array): number {
-    return (dot(a, b) - this.#floor) / (1 - this.#floor);
+    const [unrelated, same] = this.#cosines;
+    return (dot(a, b) - unrelated) / (same - unrelated);
   }
 }
 

@@ -20,6 +20,8 @@ export interface RankOptions {
   config: Pick<Config, "synonyms" | "answers">;
   scope: Scope;
   profile: EmbeddingProfile;
+  /** Its name. Absent if it is turned off. */
+  reranker?: string;
   models: Models;
   /** How many passages the caller will use. */
   wanted: number;
@@ -60,7 +62,7 @@ async function rankByMatch(question: string, options: RankOptions): Promise<Rank
   const { profile, models, signal, isBusy } = options;
   const notes: Note[] = [];
   const [reranker] = await Promise.all([
-    models.unlessBroken(models.reranker(), notes, NO_RERANKER),
+    models.unlessBroken(models.reranker(options.reranker), notes, NO_RERANKER),
     // A local model loads meanwhile. Its failure is noted where it is used.
     profile.url ? undefined : Promise.allSettled([models.embedder(profile)]),
   ]);

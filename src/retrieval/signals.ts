@@ -1,4 +1,4 @@
-import { differInScript } from "../core/scripts.js";
+import { differInLanguage } from "../core/scripts.js";
 import type { StoredPassage } from "../store/scope.js";
 import { isStopWord, termsOf } from "../text/terms.js";
 import type { Hit } from "./hits.js";
@@ -22,7 +22,7 @@ export const WEIGHTS = {
   pairs: 0.5,
   /** How much it holds of the query's identifiers, quotes or whole wording. */
   exact: 1.5,
-  /** For a passage in another script than the query's, which keywords cannot speak for. */
+  /** For a passage in another language than the query's, which keywords cannot speak for. */
   translation: 1,
   outdated: -0.4,
   /** What it takes to pass an outdated passage on its subject, or to stand in for front matter. */
@@ -72,7 +72,7 @@ export function textSignals(query: Query, passages: (StoredPassage & Partial<Hit
   const pairsIn = pairShare(termsOf(query.typed));
   const best = Math.max(0.01, ...passages.map(({ similarity = 0 }) => similarity));
   return passages.map(({ passage, indexed, terms, similarity, passageMatch = 0 }, index) => {
-    const isForeign = similarity !== undefined && differInScript(query.typed, indexed);
+    const isForeign = similarity !== undefined && differInLanguage(query.typed, indexed);
     return {
       pairs: pairsIn(terms.split(" ")),
       exact: exact[index],

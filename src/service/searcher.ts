@@ -107,6 +107,7 @@ export class Searcher {
       const { config, view, visible } = context;
       // With nothing to search, a refusal tells of no gap.
       if (!this.isRecording || !visible.scope?.groups.length) return result;
+      if (result.display.isInOtherLanguage) return result;
       const all = await visibleTo(config, view, OWNER);
       const isWhole =
         !hasFilters(parsed) && all.scope?.groups.length === visible.scope.groups.length;
@@ -212,7 +213,6 @@ export class Searcher {
   async warm(): Promise<void> {
     if (this.#recorder) await this.#questions.prune();
     await this.#within(OWNER, {}, {}, (context) => search(context, { query: "warm up", limit: 1 }));
-    await this.#models.reranker();
   }
 
   /** Later requests follow these settings. The store and the models stay as they were opened. */

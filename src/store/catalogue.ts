@@ -1,4 +1,5 @@
 import type { Rule } from "../core/passage.js";
+import type { Amounts } from "../text/page-languages.js";
 import { type Place, shownPath } from "./place.js";
 import type { Row } from "./rows.js";
 
@@ -17,11 +18,12 @@ export interface CatalogueEntry {
   ancestors: string[];
   aliases: string[];
   outdated: boolean;
+  languages: Amounts;
 }
 
 export const CATALOGUE_COLUMNS = ["document", "source", "title", "url", "updated_at", "ancestors"];
 
-type Summary = Place & { tags: string[]; aliases?: string[] };
+type Summary = Place & { tags: string[]; aliases?: string[]; languages?: Amounts };
 
 export function toCatalogueEntry(row: Row, permits: (rule: Rule) => boolean): CatalogueEntry {
   const { document, source, title, url, updated_at, ancestors } = row;
@@ -38,5 +40,6 @@ export function toCatalogueEntry(row: Row, permits: (rule: Rule) => boolean): Ca
     ancestors,
     aliases: summary.aliases ?? [],
     outdated: summary.outdated ?? false,
+    languages: summary.languages ?? {},
   };
 }

@@ -2,6 +2,7 @@ import type { Field } from "apache-arrow";
 import PQueue from "p-queue";
 import type { Rule } from "../core/passage.js";
 import type { Recipe } from "../core/recipe.js";
+import type { Amounts } from "../text/page-languages.js";
 import { rowsOf, type Table } from "./lance.js";
 import type { Lock } from "./lock.js";
 import { allOf, hasAny, is, isIn, isNotIn } from "./predicate.js";
@@ -95,6 +96,17 @@ export class IndexTable {
         table.query().where(where).select(["entry", "sketch"]),
       );
       return rows.map(({ entry, sketch }) => ({ entry: JSON.parse(entry), sketch }));
+    });
+  }
+
+  /** Every document's languages, or none if all is in English. */
+  languagesIfMixed(): Promise<Amounts[]> {
+    return this.#inTurn(async (table) => {
+      if ((await table.countRows(`summary LIKE '%"isMixed":true}'`)) === 0) return [];
+      const query = table.query().where(is("kind", "document")).select(["summary"]);
+      return (await rowsOf<Required<Row>>(query)).map(
+        ({ summary }) => JSON.parse(summary).languages,
+      );
     });
   }
 

@@ -5,6 +5,7 @@ import { KbError } from "../core/errors.js";
 import { fingerprint } from "../core/hash.js";
 import type { Rule } from "../core/passage.js";
 import type { Recipe } from "../core/recipe.js";
+import type { Amounts } from "../text/page-languages.js";
 import { arrow } from "./arrow.js";
 import { migratedDocument } from "./migrations/index.js";
 import { placeOf } from "./place.js";
@@ -84,6 +85,7 @@ export interface PassageRecord {
 export interface IndexedDocument extends StoredDocument {
   terms: string;
   aliases: string[];
+  languages: Amounts;
   /** The targets of all its links, as they are written. */
   targets: string[];
   /** Packed hashes, by which its copies find it. */
@@ -169,7 +171,7 @@ export function toRows(indexed: IndexedDocument, vectors: Map<string, Float32Arr
     url,
     text: markdown,
     details: JSON.stringify({ anchors, tags, ...metadata }),
-    summary: JSON.stringify({ tags, aliases, ...place }),
+    summary: JSON.stringify({ tags, aliases, ...place, ...languagesOf(indexed) }),
     links: JSON.stringify(indexed.targets),
     sketch: indexed.sketch,
     vector_state: unreadable * 2 > passages.length ? "unreadable" : "done",
@@ -194,6 +196,12 @@ export function toRows(indexed: IndexedDocument, vectors: Map<string, Float32Arr
     };
   });
   return [head, ...rest];
+}
+
+/** `isMixed` can be searched for, so that an English wiki's summaries need not be read. */
+function languagesOf({ languages }: IndexedDocument): { languages: Amounts; isMixed?: true } {
+  const isMixed = Object.keys(languages).some((code) => code !== "en");
+  return { languages, ...(isMixed && { isMixed }) };
 }
 
 export const DOCUMENT_COLUMNS = [

@@ -38,6 +38,8 @@ export interface State {
   manifest?: Manifest;
   /** The format on disk, if it is an older one. The next writer then stores the migrated state. */
   migratedFrom?: number;
+  /** A sync has chosen the multilingual models, for whatever kb.yaml does not name. */
+  isMultilingual?: boolean;
   sources: Map<string, SourceState>;
   directories: Map<string, Directory>;
 }
@@ -63,15 +65,17 @@ export function toState(rows: StateRow[]): State {
   for (const { key, value } of rows) {
     const [kind, name = ""] = key.split("/");
     if (kind === "manifest") state.manifest = JSON.parse(value);
+    if (kind === "multilingual") state.isMultilingual = JSON.parse(value);
     if (kind === "source") state.sources.set(name, JSON.parse(value));
     if (kind === "directory") state.directories.set(name, JSON.parse(value));
   }
   return state;
 }
 
-export function toStateRows({ manifest, sources, directories }: State): StateRow[] {
+export function toStateRows({ manifest, isMultilingual, sources, directories }: State): StateRow[] {
   const values = [
     ...(manifest ? [["manifest", manifest] as const] : []),
+    ...(isMultilingual ? [["multilingual", true] as const] : []),
     ...[...sources].map(([name, source]) => [`source/${name}`, source] as const),
     ...[...directories].map(([name, directory]) => [`directory/${name}`, directory] as const),
   ];

@@ -95,6 +95,11 @@ export class Writer {
     });
   }
 
+  async setMultilingual(): Promise<void> {
+    await this.#put("multilingual", true);
+    this.state.isMultilingual = true;
+  }
+
   async setSource(name: string, source: SourceState): Promise<void> {
     this.state.sources.set(name, source);
     await this.#put(`source/${name}`, source);

@@ -7,6 +7,7 @@ import { abbreviationsIn, definitionTerm } from "../text/abbreviations.js";
 import { type Chunk, chunk, type TokenBudget } from "../text/chunk.js";
 import { languageOf, languageTerms } from "../text/languages.js";
 import { aliasesIn, fileNameOf, redirectsIn } from "../text/metadata.js";
+import { amountsOf } from "../text/page-languages.js";
 import { ownText, packed, phrasesOf, sketchOf } from "../text/phrases.js";
 import { termsOf } from "../text/terms.js";
 
@@ -23,6 +24,7 @@ export function skippedDocument(entry: StoredEntry, reason: string): IndexedDocu
     updatedAt: new Date(0).toISOString(),
     terms: "",
     aliases: [],
+    languages: {},
     targets: [],
     sketch: "",
     passages: [],
@@ -75,6 +77,7 @@ export function toIndexedDocument(
     ...stored,
     terms: [...nameTerms, ...terms].join(" "),
     aliases: [...aliases, ...redirectsIn(properties)],
+    languages: amountsOf(chunks.map(({ indexed }) => indexed)),
     targets: [...new Set(targets)],
     sketch: packed(sketchOf(phrasesOf(ownText(stored)))),
     passages,

@@ -1,4 +1,5 @@
 import type { Config } from "../config/config.js";
+import { embeddingFor } from "../config/models.js";
 import { fingerprint } from "../core/hash.js";
 import type { Logger } from "../core/log.js";
 import type { EmbeddingProfile } from "../core/recipe.js";
@@ -8,7 +9,7 @@ import { profileOf, weightsFingerprint } from "../models/profile.js";
 import type { IndexTable, MakeRoom } from "../store/index-table.js";
 import type { WorkQueue } from "../store/queue.js";
 import type { IndexedDocument, StoredDocument } from "../store/rows.js";
-import { FORMAT_VERSION } from "../store/state.js";
+import { FORMAT_VERSION, type State } from "../store/state.js";
 import type { Upkeep } from "../store/upkeep.js";
 import type { Writer } from "../store/writer.js";
 import { CHUNKER_VERSION } from "../text/chunk.js";
@@ -29,8 +30,8 @@ const DOCUMENTS_PER_COPY = 200;
 const LARGE_BACKLOG = 15_000;
 
 /** Known without loading the model, so that a sync with nothing to do loads none. */
-export async function recipeId({ embedding }: Config): Promise<string> {
-  const { apiKey: _, ...choice } = embedding;
+export async function recipeId(config: Config, state: State): Promise<string> {
+  const { apiKey: _, ...choice } = embeddingFor(config, state);
   // A new api-version, or a new key in the query, changes no vector.
   if (choice.url) choice.url = withoutQuery(choice.url);
   return fingerprint(JSON.stringify([choice, await weightsFingerprint(choice), CHUNKER_VERSION]));
@@ -58,14 +59,14 @@ export class Indexes {
 
   static async open(options: IndexesOptions): Promise<Indexes> {
     const { config, writer, log } = options;
-    const id = await recipeId(config);
+    const id = await recipeId(config, writer.state);
     const { active, next } = writer.state.manifest ?? {};
     if (active?.recipe.id === id) {
       if (next) await writer.setIndexes(active);
       return new Indexes(options, await writer.openIndex(active));
     }
 
-    const { apiKey, ...choice } = config.embedding;
+    const { apiKey, ...choice } = embeddingFor(config, writer.state);
     const target =
       next?.recipe.id === id
         ? await writer.openIndex(next)

@@ -42,9 +42,9 @@ export async function keepFresh(
 
 /** What a sync reads of the configuration. A changed token or group leaves a long sync running. */
 function syncSettings(config: Config): { shared: unknown; bySource: Map<string, unknown> } {
-  const { store, storageOptions, workDir, embedding, maskSecrets, sources } = config;
+  const { store, storageOptions, workDir, embedding, languages, maskSecrets, sources } = config;
   return {
-    shared: [store, storageOptions, workDir, embedding, maskSecrets],
+    shared: [store, storageOptions, workDir, embedding, languages, maskSecrets],
     bySource: new Map(
       sources.map(({ description: _, folders, ...source }) => [source.name, [source, folders.id]]),
     ),

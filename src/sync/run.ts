@@ -40,6 +40,8 @@ export const POLL_MS = 50;
  */
 export class Run {
   readonly filler: VectorFiller;
+  /** Whether a whole source was read. */
+  hasListed = false;
   readonly #options: RunOptions;
   readonly #running = new Map<string, Promise<unknown>>();
   readonly #order = new StrictestFirst();
@@ -127,6 +129,7 @@ export class Run {
   async #syncWhole(source: Source, options: SourceOptions, report: SourceReport): Promise<void> {
     const { writer, queue, connections, log, signal } = this.#options;
     const { name, type, readers, schedule } = source;
+    this.hasListed = true;
     if (source.place) this.#order.reach(name, Number.POSITIVE_INFINITY);
     const waiting = (await queue.tasks()).filter((task) => task.source === name);
     const startedAt = new Date().toISOString();

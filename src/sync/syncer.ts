@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Config, type Source, unknownSource } from "../config/config.js";
+import { otherLanguages } from "../config/models.js";
 import { messageOf, UsageError } from "../core/errors.js";
 import type { Logger } from "../core/log.js";
 import type { EmbeddingProfile } from "../core/recipe.js";
@@ -14,6 +15,7 @@ import type { Upkeep } from "../store/upkeep.js";
 import { Writer } from "../store/writer.js";
 import { Connections } from "./connections.js";
 import { Indexes, recipeId } from "./indexes.js";
+import { fetchMultilingual, reasonForMultilingual } from "./multilingual.js";
 import { deletionFault, type Stored, withText } from "./plan.js";
 import {
   emptyReport,
@@ -24,6 +26,7 @@ import {
 } from "./report.js";
 import { Run, type RunOptions } from "./run.js";
 import { previewSource, type SourceOptions } from "./source-sync.js";
+import type { VectorFiller } from "./vectors.js";
 import { byId } from "./write-path.js";
 
 export interface SyncOptions extends SourceOptions {
@@ -47,6 +50,8 @@ export class Syncer {
   readonly #queue: WorkQueue;
   readonly #connections: Connections;
   readonly #pool: InferencePool;
+  /** Set once the multilingual models are chosen and downloaded. The store records it next. */
+  #isMultilingual = false;
   #embedder: { key: string; opening: Promise<Embedder> } | undefined;
 
   constructor(config: Config, log: Logger, priority?: PoolOptions) {
@@ -76,42 +81,53 @@ export class Syncer {
     }
     if (options.dryRun) return { sources: await this.#preview(sources, options, signal) };
 
-    const work = async (context: RunOptions): Promise<SyncReport> => {
-      if (this.#config.embedding.url) await context.indexes.target.retryRefused();
+    const faults = [options.rebuild ? undefined : await this.#chooseForListedLanguages()];
+    let reason: string | undefined;
+    const reports = await this.#inTurn(signal, onProgress, options.rebuild, async (context) => {
+      const { config, writer, indexes } = context;
+      if (config.embedding.url) await indexes.target.retryRefused();
       const run = new Run(context);
-      const reports = await run.perform(this.#chosen(options.sources, context.config), options);
-      const { embedded, refusals, failure } = run.filler;
-      for (const report of reports) {
-        report.embedded = embedded.get(report.name) ?? 0;
-        for (const { source, ...warning } of refusals) {
-          if (source === report.name) report.warnings.push(warning);
-        }
-        if (failure) report.error ??= `Vectors are missing. ${messageOf(failure)}`;
-      }
-      if (!options.sources) reports.push(...(await this.#removeFormerSources(context, options)));
-      if (!failure) await context.indexes.activate();
-      await context.indexes.tidy("finished");
-      return { sources: reports };
-    };
-    for (let told = false; ; told = true) {
-      const attempt = await this.#withLock(signal, onProgress, work, options.rebuild);
-      if ("result" in attempt) return attempt.result;
-      if (!told) this.#log.info({}, `Waiting for ${describe(attempt.heldBy)} to finish.`);
-      await sleep(LOCK_POLL_MS, undefined, { signal });
+      const all = await run.perform(this.#chosen(options.sources, config), options);
+      addVectors(all, run.filler);
+      if (!options.sources) all.push(...(await this.#removeFormerSources(context, options)));
+      await finish(context, run);
+      if (!faults[0]) reason = await reasonForMultilingual(config, writer.state, indexes.target);
+      return all;
+    });
+    // Outside the lock, so that others can serve the queue during the download.
+    faults.push(await this.#takeMultilingual(reason));
+    if (reason && this.#isMultilingual) {
+      await this.#inTurn(signal, onProgress, false, async (context) => {
+        const run = new Run(context);
+        await run.perform([], {});
+        addVectors(reports, run.filler);
+        await finish(context, run);
+      });
     }
+    for (const fault of faults) if (fault) reports[0]?.warnings.push({ id: "", reason: fault });
+    return { sources: reports };
   }
 
   /** Serves the queue and makes missing vectors. False if another process is doing so. */
   async serveQueue(signal: AbortSignal, upkeep: Upkeep): Promise<boolean> {
-    const work = async (context: RunOptions): Promise<void> => {
+    const earlyFault = await this.#chooseForListedLanguages();
+    const work = async (context: RunOptions): Promise<string | undefined> => {
+      const { config, writer, indexes } = context;
       const run = new Run(context);
       await run.perform([], {});
       for (const { reason, ...passage } of run.filler.refusals) this.#log.warn(passage, reason);
       if (run.filler.failure) throw run.filler.failure;
-      await context.indexes.activate();
-      await context.indexes.tidy(upkeep);
+      await indexes.activate();
+      await indexes.tidy(upkeep);
+      // Not after every edit, as a download that fails would hold up each.
+      if (!run.hasListed || earlyFault) return undefined;
+      return reasonForMultilingual(config, writer.state, indexes.target);
     };
-    return "result" in (await this.#withLock(signal, () => {}, work));
+    const attempt = await this.#withLock(signal, () => {}, work);
+    if (!("result" in attempt)) return false;
+    const fault = earlyFault ?? (await this.#takeMultilingual(attempt.result));
+    if (fault) this.#log.warn({}, fault);
+    return attempt.result && !fault ? this.serveQueue(signal, upkeep) : true;
   }
 
   close(): void {
@@ -123,6 +139,38 @@ export class Syncer {
     const unknown = names?.find((name) => !known.includes(name));
     if (unknown !== undefined) throw unknownSource(unknown, known);
     return sources.filter(({ name }) => names?.includes(name) ?? true);
+  }
+
+  /** Before a first index is built, which would otherwise be built twice. */
+  async #chooseForListedLanguages(): Promise<string | undefined> {
+    if (this.#isMultilingual || otherLanguages(this.#config).length === 0) return undefined;
+    const state = await this.#store.state();
+    return this.#takeMultilingual(
+      state.manifest ? undefined : await reasonForMultilingual(this.#config, state),
+    );
+  }
+
+  /** Returns what to tell the operator, if there is a reason to and it fails. */
+  async #takeMultilingual(reason: string | undefined): Promise<string | undefined> {
+    if (!reason) return undefined;
+    const fault = await fetchMultilingual(this.#config, reason, this.#log);
+    this.#isMultilingual = !fault;
+    return fault;
+  }
+
+  /** Waits for the lock. */
+  async #inTurn<Result>(
+    signal: AbortSignal,
+    onProgress: (progress: Progress) => void,
+    repair: boolean | undefined,
+    work: (context: RunOptions) => Promise<Result>,
+  ): Promise<Result> {
+    for (let told = false; ; told = true) {
+      const attempt = await this.#withLock(signal, onProgress, work, repair);
+      if ("result" in attempt) return attempt.result;
+      if (!told) this.#log.info({}, `Waiting for ${describe(attempt.heldBy)} to finish.`);
+      await sleep(LOCK_POLL_MS, undefined, { signal });
+    }
   }
 
   async #withLock<Result>(
@@ -142,6 +190,7 @@ export class Syncer {
     try {
       const openEmbedder = (profile: EmbeddingProfile) => this.#openEmbedder(profile);
       const pauseModels = (work: () => Promise<void>) => this.#pool.pausedFor(work);
+      if (this.#isMultilingual && !writer.state.isMultilingual) await writer.setMultilingual();
       indexes = await Indexes.open({ ...shared, openEmbedder, pauseModels });
       const connections = this.#connections;
       const { writePath } = indexes;
@@ -197,7 +246,7 @@ export class Syncer {
     const state = await this.#store.state();
     const active = state.manifest?.active;
     const table = active && (await IndexTable.open(this.#store, active));
-    if (active && active.recipe.id !== (await recipeId(config))) {
+    if (active && active.recipe.id !== (await recipeId(config, state))) {
       this.#log.info({}, "The embedding settings have changed: every passage would be embedded.");
     }
     connections.indexed = async (source) => byId((await table?.entries({ source })) ?? new Map());
@@ -223,6 +272,22 @@ export class Syncer {
     table?.close();
     return reports;
   }
+}
+
+/** A later index's vectors stand in place of an earlier one's. */
+function addVectors(reports: SourceReport[], { embedded, refusals, failure }: VectorFiller): void {
+  for (const report of reports) {
+    report.embedded = embedded.get(report.name) ?? report.embedded;
+    for (const { source, ...warning } of refusals) {
+      if (source === report.name) report.warnings.push(warning);
+    }
+    if (failure) report.error ??= `Vectors are missing. ${messageOf(failure)}`;
+  }
+}
+
+async function finish({ indexes }: RunOptions, { filler }: Run): Promise<void> {
+  if (!filler.failure) await indexes.activate();
+  await indexes.tidy("finished");
 }
 
 function removalReport(name: string, stored: Stored, options: SourceOptions): SourceReport {

@@ -9,18 +9,17 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
-import { DEFAULT_EMBEDDER, DEFAULT_RERANKER } from "../../src/config/model-schema.js";
 import { SILENT } from "../../src/core/log.js";
 import { PINNED } from "../../src/models/cache/pinned.js";
 import { onnxFile } from "../../src/models/converter/convert.js";
 import { Embedder } from "../../src/models/embedder.js";
 import { fetchModel, findModel, modelCache } from "../../src/models/hub.js";
 import { InferencePool } from "../../src/models/inference.js";
+import { ENGLISH_PAIR, MULTILINGUAL_PAIR } from "../../src/models/known.js";
 import { profileOf } from "../../src/models/profile.js";
 import { FakeHub } from "../fakes/hub.js";
 import { tempDir, writeFiles } from "../support/files.js";
 import { start } from "../support/kb.js";
-import { MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER } from "../support/multilingual.js";
 import { defaultFile, tinyModel } from "../support/tiny-model.js";
 
 const TINY = "acme/tiny";
@@ -33,7 +32,7 @@ const DEFAULT_FILES = Object.fromEntries(
     defaultFile(name),
   ]),
 );
-const RERANKER_FOLDER = findModel(DEFAULT_RERANKER)!.folder;
+const RERANKER_FOLDER = findModel(ENGLISH_PAIR.reranker)!.folder;
 const REAL_CACHE = modelCache();
 const tiny = tinyModel();
 
@@ -112,7 +111,7 @@ describe("downloading", () => {
     expect(hub.requests).toHaveLength(tries);
   });
 
-  test.each([MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER])(
+  test.each([MULTILINGUAL_PAIR.embedder, MULTILINGUAL_PAIR.reranker])(
     "%s comes as the tested safetensors, though the hub offers ONNX",
     async (name) => {
       const files = Object.fromEntries(
@@ -130,7 +129,7 @@ describe("downloading", () => {
 
   test("a default model is asked for at its pinned commit, and no other bytes are taken", async () => {
     hub.publish({ ...DEFAULT_FILES, [WEIGHTS]: tiny["onnx/model.onnx"] });
-    await expect(fetchModel(DEFAULT_EMBEDDER, SILENT)).rejects.toThrow(
+    await expect(fetchModel(ENGLISH_PAIR.embedder, SILENT)).rejects.toThrow(
       /model_quantized.onnx arrived with the wrong/,
     );
     expect(hub.requests[0]!.path).toMatch(/resolve\/[0-9a-f]{40}\/config.json/);
@@ -151,15 +150,15 @@ describe("downloading", () => {
 
 describe("a cache that version 0.1 filled", () => {
   test("opens with no download", async () => {
-    writeFiles(join(cache, DEFAULT_EMBEDDER), DEFAULT_FILES);
+    writeFiles(join(cache, ENGLISH_PAIR.embedder), DEFAULT_FILES);
     writeFiles(join(cache, TINY), tiny);
-    await fetchModel(DEFAULT_EMBEDDER, SILENT);
+    await fetchModel(ENGLISH_PAIR.embedder, SILENT);
     await fetchModel(TINY, SILENT);
     expect(hub.requests).toEqual([]);
   });
 
   test.each([
-    [DEFAULT_EMBEDDER, DEFAULT_FILES],
+    [ENGLISH_PAIR.embedder, DEFAULT_FILES],
     [TINY, tiny],
   ])("is mended if it holds a proxy's pages for %s", async (name, files) => {
     hub.publish(files);
@@ -171,21 +170,21 @@ describe("a cache that version 0.1 filled", () => {
   });
 
   test("has a conversion that is cut short made again", async () => {
-    const folder = join(cache, DEFAULT_RERANKER);
+    const folder = join(cache, ENGLISH_PAIR.reranker);
     cpSync(RERANKER_FOLDER, folder, { recursive: true });
     const converted = join(folder, "converted-v2.onnx");
     const whole = readFileSync(converted);
     rmSync(`${converted}.sha256`, { force: true });
     truncateSync(converted, whole.length >> 1);
-    expect(await onnxFile(await fetchModel(DEFAULT_RERANKER, SILENT))).toBe(converted);
+    expect(await onnxFile(await fetchModel(ENGLISH_PAIR.reranker, SILENT))).toBe(converted);
     expect(readFileSync(converted).equals(whole)).toBe(true);
     expect(hub.requests).toEqual([]);
   });
 });
 
 test("a conversion whose data file is damaged is made again", async () => {
-  cpSync(RERANKER_FOLDER, join(cache, DEFAULT_RERANKER), { recursive: true });
-  const model = await fetchModel(DEFAULT_RERANKER, SILENT);
+  cpSync(RERANKER_FOLDER, join(cache, ENGLISH_PAIR.reranker), { recursive: true });
+  const model = await fetchModel(ENGLISH_PAIR.reranker, SILENT);
   const data = `${await onnxFile(model)}_data`;
   const whole = readFileSync(data);
   truncateSync(data, whole.length >> 1);

@@ -1,7 +1,7 @@
 import { afterAll, expect, test, vi } from "vitest";
-import { DEFAULT_RERANKER } from "../../src/config/model-schema.js";
 import { SILENT } from "../../src/core/log.js";
 import { InferencePool } from "../../src/models/inference.js";
+import { ENGLISH_PAIR } from "../../src/models/known.js";
 import { ModelProcesses } from "../../src/models/model-processes.js";
 import { Reranker } from "../../src/models/reranker.js";
 
@@ -9,7 +9,7 @@ const pool = new InferencePool("questions");
 afterAll(() => pool.close());
 
 test("a reranker converted from safetensors gives the figures of its model card", async () => {
-  const reranker = await Reranker.open(DEFAULT_RERANKER, pool, SILENT);
+  const reranker = await Reranker.open(ENGLISH_PAIR.reranker, pool, SILENT);
   const logits = await reranker.judge("How many people live in Berlin?", [
     "Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers.",
     "Berlin is well known for its museums.",
@@ -21,7 +21,7 @@ test("a reranker converted from safetensors gives the figures of its model card"
 });
 
 test("timers fire while a model runs", async () => {
-  const reranker = await Reranker.open(DEFAULT_RERANKER, pool, SILENT);
+  const reranker = await Reranker.open(ENGLISH_PAIR.reranker, pool, SILENT);
   let ticks = 0;
   const timer = setInterval(() => ticks++, 1);
   await reranker.judge("a question", Array(20).fill("some long text ".repeat(60)));
@@ -30,7 +30,7 @@ test("timers fire while a model runs", async () => {
 });
 
 test("work that is still queued is dropped when its caller leaves", async () => {
-  const reranker = await Reranker.open(DEFAULT_RERANKER, pool, SILENT);
+  const reranker = await Reranker.open(ENGLISH_PAIR.reranker, pool, SILENT);
   const send = vi.spyOn(ModelProcesses.prototype, "send");
   const caller = new AbortController();
   const calls = Array.from({ length: 60 }, () => reranker.judge("a", ["b"], caller.signal));
@@ -42,7 +42,7 @@ test("work that is still queued is dropped when its caller leaves", async () => 
 });
 
 test("work waits while the pool is paused, and is then done by new processes", async () => {
-  const reranker = await Reranker.open(DEFAULT_RERANKER, pool, SILENT);
+  const reranker = await Reranker.open(ENGLISH_PAIR.reranker, pool, SILENT);
   const before = reranker.judge("a", ["b"]);
   const close = vi.spyOn(ModelProcesses.prototype, "close");
   let during: Promise<number[]> | undefined;

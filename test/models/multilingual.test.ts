@@ -3,9 +3,9 @@ import { afterAll, expect, test } from "vitest";
 import { SILENT } from "../../src/core/log.js";
 import { Embedder } from "../../src/models/embedder.js";
 import { InferencePool } from "../../src/models/inference.js";
+import { MULTILINGUAL_PAIR } from "../../src/models/known.js";
 import { profileOf } from "../../src/models/profile.js";
 import { Reranker } from "../../src/models/reranker.js";
-import { MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER } from "../support/multilingual.js";
 
 const fixture = (name: string) =>
   JSON.parse(readFileSync(`test/fixtures/multilingual/${name}.json`, "utf8"));
@@ -20,7 +20,7 @@ const pool = new InferencePool("questions");
 afterAll(() => pool.close());
 
 test("a converted ModernBERT gives PyTorch's vectors, alone and among other texts", async () => {
-  const profile = await profileOf({ model: MULTILINGUAL_EMBEDDER }, undefined, SILENT);
+  const profile = await profileOf({ model: MULTILINGUAL_PAIR.embedder }, undefined, SILENT);
   expect(profile).toMatchObject({ pooling: "cls", dimensions: 384, scripts: "any" });
   const embedder = await Embedder.open(profile, { pool, purpose: "indexing", log: SILENT });
   const texts = [...questions, ...passages];
@@ -36,7 +36,7 @@ test("a converted ModernBERT gives PyTorch's vectors, alone and among other text
 });
 
 test("a converted XLM-RoBERTa gives PyTorch's logits", async () => {
-  const reranker = await Reranker.open(MULTILINGUAL_RERANKER, pool, SILENT);
+  const reranker = await Reranker.open(MULTILINGUAL_PAIR.reranker, pool, SILENT);
   const rows = await Promise.all(questions.map((question) => reranker.judge(question, passages)));
   const logits = rows.flat();
   const errors = pytorch.logits.flat().map((expected, n) => Math.abs(logits[n]! - expected));

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { afterAll, describe, expect, test } from "vitest";
-import { DEFAULT_EMBEDDER } from "../../src/config/model-schema.js";
 import { SILENT } from "../../src/core/log.js";
 import { Embedder } from "../../src/models/embedder.js";
 import { fetchModel } from "../../src/models/hub.js";
 import { InferencePool } from "../../src/models/inference.js";
+import { ENGLISH_PAIR } from "../../src/models/known.js";
 import { ModelProcesses } from "../../src/models/model-processes.js";
 import { profileOf } from "../../src/models/profile.js";
 import { findTransformers } from "../../src/models/runtime/transformers.js";
@@ -92,7 +92,7 @@ describe.skipIf(lacks("Transformers.js", findTransformers()))(
         "ERR_CONN_42 à Zürich",
         "Long text. ".repeat(200),
       ];
-      const model = await fetchModel(DEFAULT_EMBEDDER, SILENT);
+      const model = await fetchModel(ENGLISH_PAIR.embedder, SILENT);
       const vectorsOn = async (runtime) => {
         const processes = new ModelProcesses(runtime, 1, false);
         const reply = await processes.send({

@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { DEFAULT_EMBEDDER } from "../../src/config/model-schema.js";
 import { SILENT } from "../../src/core/log.js";
 import { Embedder } from "../../src/models/embedder.js";
 import { InferencePool } from "../../src/models/inference.js";
+import { ENGLISH_PAIR } from "../../src/models/known.js";
 import { profileOf } from "../../src/models/profile.js";
 import { writeFiles } from "../support/files.js";
 import { HANDBOOK, manyPages } from "../support/handbook.js";
@@ -150,7 +150,7 @@ describe("written answers", () => {
 test("an embedding endpoint is called in batches, retried, and held to its dimension", async () => {
   const pool = new InferencePool("questions");
   atEnd(() => pool.close());
-  const profile = await profileOf({ model: DEFAULT_EMBEDDER }, undefined, SILENT);
+  const profile = await profileOf({ model: ENGLISH_PAIR.embedder }, undefined, SILENT);
   const model = await Embedder.open(profile, { pool, purpose: "questions", log: SILENT });
   const batches: number[] = [];
   let dimensions = 384;

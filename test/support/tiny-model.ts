@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
-import { DEFAULT_EMBEDDER } from "../../src/config/model-schema.js";
 import { findModel } from "../../src/models/hub.js";
+import { ENGLISH_PAIR } from "../../src/models/known.js";
 
-export const DEFAULT_FOLDER = findModel(DEFAULT_EMBEDDER)!.folder;
+export const DEFAULT_FOLDER = findModel(ENGLISH_PAIR.embedder)!.folder;
 const VOCABULARY = 30_522;
 const [FLOAT, INT64, EXTERNAL] = [1, 7, 1];
 

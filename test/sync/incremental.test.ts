@@ -2,8 +2,8 @@ import { readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadConfig } from "../../src/config/config.js";
-import { DEFAULT_EMBEDDER } from "../../src/config/model-schema.js";
 import { findModel } from "../../src/models/hub.js";
+import { ENGLISH_PAIR } from "../../src/models/known.js";
 import { Store } from "../../src/store/store.js";
 import { FakeConfluence } from "../fakes/confluence.js";
 import { tempDir, writeFiles } from "../support/files.js";
@@ -127,7 +127,7 @@ test("searches use the old index while a changed model is indexed, and it stays 
     (await new Store(await loadConfig({ config: place.config })).state()).manifest!;
   const old = (await manifest()).active;
 
-  const embedding = { model: findModel(DEFAULT_EMBEDDER)!.folder, passagePrefix: "passage: " };
+  const embedding = { model: findModel(ENGLISH_PAIR.embedder)!.folder, passagePrefix: "passage: " };
   place.configure({ embedding });
   rmSync(join(place.docs, "page-3.md"));
   const writer = await open(place);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { DEFAULT_EMBEDDER } from "../../src/config/model-schema.js";
 import { findModel } from "../../src/models/hub.js";
+import { ENGLISH_PAIR } from "../../src/models/known.js";
 import { WordTokenizer } from "../../src/models/tokenizer.js";
 import { chunk } from "../../src/text/chunk.js";
 import { plainText } from "../../src/text/markdown/plain-text.js";
@@ -9,7 +9,7 @@ import { queryTerms, termsOf } from "../../src/text/terms.js";
 
 let budget;
 beforeAll(() => {
-  const tokenizer = new WordTokenizer(findModel(DEFAULT_EMBEDDER)!.folder);
+  const tokenizer = new WordTokenizer(findModel(ENGLISH_PAIR.embedder)!.folder);
   budget = { maxTokens: 256, count: (text) => tokenizer.count(text) };
 });
 

@@ -1,13 +1,12 @@
 import { Tokenizer } from "@huggingface/tokenizers";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { DEFAULT_EMBEDDER } from "../../src/config/model-schema.js";
 import { findModel } from "../../src/models/hub.js";
+import { ENGLISH_PAIR, MULTILINGUAL_PAIR } from "../../src/models/known.js";
 import { readModelFile } from "../../src/models/model-files.js";
 import { WordTokenizer } from "../../src/models/tokenizer.js";
 import { packedTokenizer } from "../../src/models/vocabulary/facts.js";
 import { tempDir } from "../support/files.js";
-import { MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER } from "../support/multilingual.js";
 
 const piece = fc.oneof(
   fc.lorem({ maxCount: 2 }),
@@ -49,11 +48,11 @@ function expectSameTokens(cached: WordTokenizer, folder: string, pieces: fc.Arbi
 }
 
 test("the cache by word gives the same tokens as the model's own tokenizer", () => {
-  const { folder } = findModel(DEFAULT_EMBEDDER)!;
+  const { folder } = findModel(ENGLISH_PAIR.embedder)!;
   expectSameTokens(new WordTokenizer(folder), folder, piece);
 });
 
-test.each([MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER])(
+test.each([MULTILINGUAL_PAIR.embedder, MULTILINGUAL_PAIR.reranker])(
   "so does the packed vocabulary of %s",
   async (name) => {
     const { folder } = findModel(name)!;
@@ -65,7 +64,7 @@ test.each([MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER])(
 
 test("so does a byte-pair tokenizer that normalises, and cuts by its built-in pattern", () => {
   const definition = {
-    ...readModelFile<object>(findModel(MULTILINGUAL_EMBEDDER)!.folder, "tokenizer.json"),
+    ...readModelFile<object>(findModel(MULTILINGUAL_PAIR.embedder)!.folder, "tokenizer.json"),
     normalizer: { type: "NFC" },
     pre_tokenizer: { type: "ByteLevel", add_prefix_space: false, use_regex: true },
   };

@@ -6,15 +6,13 @@ import { withoutQuery } from "../../models/endpoint.js";
 import type { InferencePool } from "../../models/inference.js";
 import { profileOf } from "../../models/profile.js";
 import { Reranker } from "../../models/reranker.js";
+import { modelsInUse } from "../models-in-use.js";
 import type { Check } from "./check.js";
 
-export function modelChecks(
-  { embedding, rerank, answer }: Config,
-  pool: InferencePool,
-  log: Logger,
-): Check[] {
-  const { apiKey, ...choice } = embedding;
+export function modelChecks(config: Config, pool: InferencePool, log: Logger): Check[] {
+  const { rerank, answer } = config;
   const embed = async (): Promise<string> => {
+    const { apiKey, ...choice } = (await modelsInUse(config)).embedding;
     const profile = await profileOf(choice, apiKey, log);
     const options = { pool, purpose: "questions", url: choice.url, apiKey, log } as const;
     await (await Embedder.open(profile, options)).queries(["a"]);
@@ -23,8 +21,9 @@ export function modelChecks(
   const checks: Check[] = [["embedding model", embed]];
   if (rerank) {
     const judge = async (): Promise<string> => {
-      await (await Reranker.open(rerank.model, pool, log)).judge("a", ["b"]);
-      return rerank.model;
+      const name = (await modelsInUse(config)).reranker as string;
+      await (await Reranker.open(name, pool, log)).judge("a", ["b"]);
+      return name;
     };
     checks.push(["reranker", judge]);
   }

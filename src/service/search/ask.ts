@@ -4,6 +4,7 @@ import type { Passage } from "../../core/passage.js";
 import { toNotes } from "../../core/results.js";
 import { byScore, toPassage } from "../../retrieval/candidates.js";
 import { choose } from "../../retrieval/choose.js";
+import { isEnglishText } from "../../text/page-languages.js";
 import { budgetOf, charactersFor } from "../budget.js";
 import { type SearchContext, searchesFor } from "./context.js";
 import { explanationOf } from "./explain.js";
@@ -17,6 +18,8 @@ export interface Display {
   matches: Match[];
   /** What a search for the question finds. */
   hits: Passage[];
+  /** It was refused for its language, which says nothing of the wiki. */
+  isInOtherLanguage: boolean;
 }
 
 export type Displayed = AskResult & { display: Display };
@@ -24,10 +27,22 @@ export type Displayed = AskResult & { display: Display };
 /** Goes deep: long runs of text from the best few pages, and a quote that points into them. */
 export async function ask(context: SearchContext, request: AskRequest): Promise<Displayed> {
   const { question, queries } = request;
-  const { rankings, notes } = await searchesFor(context, question, queries, USUAL_LIMIT);
+  const { rankings, notes, otherLanguage } = await searchesFor(
+    context,
+    question,
+    queries,
+    USUAL_LIMIT,
+  );
+  // A word that such a question shares with an English page is an accident, or a mere name.
+  if (otherLanguage)
+    rankings[0].candidates = rankings[0].candidates.filter(
+      ({ indexed }) => !isEnglishText(indexed),
+    );
+  const isLost = ({ quotes }: Answer): boolean =>
+    otherLanguage !== undefined && quotes.length === 0;
   const resultOf = (given: Answer): AskResult => ({
     status: given.status,
-    answer: given.text,
+    answer: (isLost(given) && otherLanguage) || given.text,
     ...(given.origin && { origin: given.origin }),
     confidence: Math.floor((given.confidence?.value ?? 0) * 100) / 100,
     ...(given.status === "answered"
@@ -51,7 +66,11 @@ export async function ask(context: SearchContext, request: AskRequest): Promise<
   const hits = choose(candidates, USUAL_LIMIT).sort(byScore);
   return {
     ...resultOf(given),
-    display: { matches: matchesOf(given), hits: hits.map(toPassage) },
+    display: {
+      matches: matchesOf(given),
+      hits: hits.map(toPassage),
+      isInOtherLanguage: isLost(given),
+    },
     ...(context.explain && { explanation: explanationOf(query, hits, given.confidence) }),
   };
 }

@@ -1,5 +1,6 @@
 import type { Visible } from "../../access/gate.js";
 import type { Config } from "../../config/config.js";
+import { rerankerFor } from "../../config/models.js";
 import type { Logger } from "../../core/log.js";
 import type { Note } from "../../core/results.js";
 import { canRead } from "../../core/scripts.js";
@@ -8,6 +9,7 @@ import type { Models } from "../../retrieval/models.js";
 import { toQuery } from "../../retrieval/query.js";
 import { type Ranking, rank } from "../../retrieval/rank.js";
 import type { View } from "../../store/store.js";
+import { otherLanguageAdvice } from "./language.js";
 
 export interface SearchContext {
   config: Config;
@@ -30,6 +32,8 @@ export interface Searches {
   rankings: [Ranking, ...Ranking[]];
   /** What there is to say so far, each thing once. A model that fails later adds to it. */
   notes(): Note[];
+  /** Set if the question is in a language that neither the models nor most pages have. */
+  otherLanguage?: string;
 }
 
 const NOTHING = "There is nothing to search: the sources are empty, or closed to this reader.";
@@ -57,13 +61,15 @@ export async function searchesFor(
     const text = `This query's language is searched by keyword only. ${MULTILINGUAL_ADVICE}`;
     first.push({ kind: "operator", text });
   }
+  const advice = await otherLanguageAdvice(scope, profile, question);
+  const reranker = rerankerFor(context.config, view.state, profile);
   const wordings = [...new Set([question, ...(queries ?? [])])];
   const rankings = await Promise.all(
-    wordings.map((wording) => rank(wording, { ...context, scope, profile, wanted })),
+    wordings.map((wording) => rank(wording, { ...context, scope, profile, reranker, wanted })),
   );
   const notes = (): Note[] => {
     const all = [...first, ...rankings.flatMap((ranking) => ranking.notes)];
     return [...new Map(all.map((note) => [note.text, note])).values()];
   };
-  return { rankings: rankings as Searches["rankings"], notes };
+  return { rankings: rankings as Searches["rankings"], notes, otherLanguage: advice };
 }

@@ -1,6 +1,5 @@
 import type { Answer } from "../../answer/answer.js";
 import type { Features } from "../../answer/confidence.js";
-import { FITTED } from "../../answer/confidence-weights.js";
 import type { Candidate } from "../../retrieval/candidates.js";
 import type { Expansion, Query } from "../../retrieval/query.js";
 import { WEIGHTS } from "../../retrieval/signals.js";
@@ -30,7 +29,7 @@ export function explanationOf(
     }),
     confidence: confidence && {
       ...confidence,
-      features: weighted<keyof Features>(confidence.features, FITTED[confidence.basis].weights),
+      features: weighted<keyof Features>(confidence.features, confidence.weights),
     },
   };
 }
@@ -42,7 +41,7 @@ export function renderExplanation({ query, terms, passages, confidence }: Explan
   }
   if (confidence) {
     const { value, bar, basis, rule, features } = confidence;
-    const ground = rule ? `by the rule for ${rule}` : `from the weights for the ${basis}`;
+    const ground = rule ? `by the rule for ${rule}` : `from the weights for ${basis}`;
     lines.push(
       "",
       `Confidence ${value.toFixed(2)} ${ground}. The bar is ${bar}.`,

@@ -17,7 +17,7 @@ export async function search(
   request: SearchRequest,
 ): Promise<SearchResult> {
   const { query, queries, limit = USUAL_LIMIT } = request;
-  const { rankings, notes } = await searchesFor(context, query, queries, limit);
+  const { rankings, notes, otherLanguage } = await searchesFor(context, query, queries, limit);
   // Whoever names a number wants that many, however weak the last ones are.
   const lists = rankings.map(({ query, candidates }) => {
     const list = choose(candidates, limit);
@@ -30,8 +30,12 @@ export async function search(
     kind: "assistant",
     text: `The output was cut to ${count} of ${chosen.length} passages. Raise max_characters for more.`,
   });
+  const advice: Note[] = otherLanguage ? [{ kind: "reader", text: otherLanguage }] : [];
   const resultOf = (passages: Passage[], isCut = passages.length < chosen.length): SearchResult => {
-    return { passages, ...toNotes([...notes(), ...(isCut ? [cutTo(passages.length)] : [])]) };
+    return {
+      passages,
+      ...toNotes([...advice, ...notes(), ...(isCut ? [cutTo(passages.length)] : [])]),
+    };
   };
   const best = (count: number): Candidate[] => chosen.slice(0, count).sort(byScore);
   const count = largest(chosen.length, (n) => budget.fits(resultOf(best(n).map(toPassage))));

@@ -1,10 +1,10 @@
 // Written by scripts/fit-confidence.ts. docs/search.md tells how.
 
-export const FITTED_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2";
+import type { Fit } from "./known.js";
 
-/** From `bar` on, a question is answered. Below `floor`, nothing comes near. */
-export const FITTED = {
-  reranker: {
+/** By the model whose scores they weigh. `keywords` are for when there is none. */
+export const FITS: Record<string, Fit> = {
+  "cross-encoder/ms-marco-MiniLM-L6-v2": {
     weights: {
       constant: -0.345,
       passageLogit: 0.082,
@@ -14,7 +14,7 @@ export const FITTED = {
     bar: 0.57,
     floor: 0.071,
   },
-  embedder: {
+  "Xenova/all-MiniLM-L6-v2": {
     weights: {
       constant: -3.511,
       similarity: 4.738,

@@ -1,0 +1,49 @@
+// Tells English from the other languages of the Latin script by their commonest small words, which
+// works for a short question too. Words that are also English, or common in code, are left out.
+
+function words(list: string): Set<string> {
+  return new Set(list.split(/\s+/));
+}
+
+const ENGLISH = words(
+  `the and to of for you your with that this are from how what which who where when why does can
+  my it be or not should have has on at by if get`,
+);
+
+const OTHER = words(
+  `der das und ist ein eine einen einem nicht ich wir sie wie wer wo wann warum welche welcher welches
+  mein meine meinen kann muss darf gibt bei auf zu zum zur von dem sich werden wird sind oder nach viele
+  het een niet ik hoe wat waar wie mijn voor zijn wordt naar bij hoeveel
+  och att det jag hur vad som inte jeg hvordan hva hvad hvor ikke til af
+  ja ei että miten mikä kuinka tai hogy egy nem az hogyan
+  le les des une est sont je nous vous pour dans avec sur qui quel quelle combien mon mes du au aux pas
+  el los las una es del por para que qué cómo cuál cuánto cuántos dónde cuándo puedo mi hay la de en se
+  um uma não como qual quanto onde posso meu dos
+  il gli che sono della di quanti dove quale mio è
+  și este sunt cu pentru cum
+  ve bir bu için ile nasıl nedir kaç
+  nie jest się jak czy na ile gdzie jsou
+  yang dan untuk dengan apa bagaimana saya berapa của và không`,
+);
+
+const ACCENTED = /^\p{Ll}/u;
+const PLAIN = /^[a-z]+$/;
+/** Words in prose: neither parts of an identifier or an address, nor abbreviations. */
+const WORD = /(?<![^\s("„“¿¡*])\p{Script=Latin}\p{Ll}{0,40}(?![^\s,;:?!)"”*.]|\.\S)/gu;
+const SAMPLE = 2000;
+/** Of its words. A table of names, or an English text with "café" in it, has fewer. */
+const LEAST_SHARE = 0.08;
+
+/** Whether a text in Latin letters is plainly in another language. Bare keywords never are. */
+export function isOtherThanEnglish(text: string): boolean {
+  const all = text.slice(0, SAMPLE).match(WORD) ?? [];
+  let [english, other] = [0, 0];
+  for (const [at, written] of all.entries()) {
+    const word = written.toLowerCase();
+    if (ENGLISH.has(word)) english++;
+    // With a capital it is likely a name, as in Los Angeles or José.
+    else if (OTHER.has(word) && (at === 0 || word === written)) other++;
+    else if (!PLAIN.test(word) && ACCENTED.test(written)) other++;
+  }
+  return other >= 2 && other > english && other >= all.length * LEAST_SHARE;
+}
