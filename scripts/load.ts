@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { loadConfig } from "../src/config/config.js";
-import { percentiles } from "../src/reports/measures.js";
+import { mean, percentiles, rankScores } from "../src/reports/measures.js";
 import { Store } from "../src/store/store.js";
 import {
   evalset,
@@ -14,10 +14,10 @@ import {
   writeConfig,
 } from "./support/bench.js";
 import { awsDocs, scratch } from "./support/corpus.js";
-import { QUERIES } from "./support/latency.js";
 import { memoryOf, startServer } from "./support/processes.js";
 
 const CLIENTS = 32;
+const QUESTIONS = evalset("aws-docs").questions;
 const SECONDS = Number(process.argv[2] ?? 60);
 
 printMachine();
@@ -44,21 +44,25 @@ const clients = await Promise.all(
 async function load(some: Client[], seconds: number) {
   const until = Date.now() + seconds * 1000;
   const times: number[] = [];
-  let [asked, errors, noted] = [0, 0, 0];
+  const scores: number[] = [];
+  let [asked, errors] = [0, 0];
   const search = async (client: Client) => {
-    const query = QUERIES[asked++ % QUERIES.length];
+    const { question: query, relevant } = QUESTIONS[asked++ % QUESTIONS.length]!;
     const result: any = await client
       .callTool({ name: "search_knowledge", arguments: { query } })
       .catch((error) => ({ isError: error }));
     if (result.isError) console.error(++errors, result);
-    else if (/busy/i.test(result.structuredContent.notes.join())) noted++;
+    else if (scores.length < QUESTIONS.length) {
+      const found: string[] = result.structuredContent.passages.map((one: any) => one.document);
+      scores.push(rankScores([...new Set(found)], relevant).ndcg);
+    }
   };
   const loop = async (client: Client) => {
     while (Date.now() < until) times.push(await timed(() => search(client)));
   };
   const elapsed = await timed(() => Promise.all(some.map(loop)));
   const served = asked - errors;
-  return { rate: (served * 1000) / elapsed, errors, noted: noted / served, ...percentiles(times) };
+  return { rate: (served * 1000) / elapsed, errors, ndcg: mean(scores), ...percentiles(times) };
 }
 
 async function hasVectorsToMake() {
@@ -97,12 +101,12 @@ if (!wasSyncing) throw new Error("The sync ended before the load did.");
 
 const phases = { "1": alone, [CLIENTS]: together, [`${CLIENTS} and a sync`]: besideSync };
 printTable(
-  Object.entries(phases).map(([name, { rate, median, errors, noted }]) => ({
+  Object.entries(phases).map(([name, { rate, median, errors, ndcg }]) => ({
     Clients: name,
     "Searches a second": rate.toFixed(1),
     "Times one client": (rate / alone.rate).toFixed(2),
     "Median, ms": Math.round(median),
-    "Reranked less": `${Math.round(noted * 100)}%`,
+    "nDCG@10": ndcg,
     Errors: errors,
   })),
 );

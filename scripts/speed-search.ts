@@ -1,14 +1,17 @@
 // How fast a search is, each figure beside its floor. docs/benchmarks.md has the method.
+
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { type Config, loadConfig } from "../src/config/config.js";
+import { ANONYMOUS } from "../src/core/access.js";
 import { SILENT } from "../src/core/log.js";
 import type { Rule } from "../src/core/passage.js";
 import { mean, percentiles } from "../src/reports/measures.js";
 import { findHits } from "../src/retrieval/hits.js";
 import { Models } from "../src/retrieval/models.js";
+import { Searcher } from "../src/service/searcher.js";
 import { rowsOf } from "../src/store/lance.js";
 import { tableSchema, toArrow } from "../src/store/rows.js";
 import { Store } from "../src/store/store.js";
@@ -27,6 +30,7 @@ import {
 import { awsDocs, scratch, USERS, wikiOf } from "./support/corpus.js";
 import { askMedian, medianOf, QUERIES, searchMedian } from "./support/latency.js";
 import { memoryOf, startKb, until } from "./support/processes.js";
+import { indexOf } from "./support/sets.js";
 
 /** What no hybrid search can do without: embed the query, and ask each index for ten passages. */
 async function floorOf(config: Config) {
@@ -70,6 +74,32 @@ async function latency() {
     });
   }
   printTable(rows);
+}
+
+/** What the reranker costs. The three take turns on each question, so that drift hits them alike. */
+async function reranking() {
+  const config = await indexOf("aws-docs");
+  const [plain, full] = [{ ...config, rerank: false as const }, config].map(
+    (one) => new Searcher(one, { log: SILENT }),
+  ) as [Searcher, Searcher];
+  const calls = {
+    "No reranker": (query: string) => plain.search(ANONYMOUS, { query }),
+    search_knowledge: (query: string) => full.search(ANONYMOUS, { query }),
+    ask_knowledge: (question: string) => full.ask(ANONYMOUS, { question }),
+  };
+  const times = Object.entries(calls).map(([name, call]) => ({ name, call, total: 0 }));
+  for (const query of QUERIES.slice(0, 30))
+    for (const { call } of times) await call(`${query} today`);
+  for (const query of QUERIES)
+    for (const one of times) one.total += await timed(() => one.call(query));
+  await Promise.all([plain.close(), full.close()]);
+  printTable(
+    times.map(({ name, total }) => ({
+      Call: name,
+      "Mean, ms": Math.round(total / QUERIES.length),
+      Ratio: total / times[0]!.total,
+    })),
+  );
 }
 
 async function recall() {
@@ -203,7 +233,7 @@ async function million() {
   ]);
 }
 
-await runParts({ latency, recall, "during-sync": duringSync, server, million }, [
+await runParts({ reranking, latency, recall, "during-sync": duringSync, server, million }, [
   "latency",
   "recall",
   "during-sync",

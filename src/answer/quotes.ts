@@ -26,7 +26,6 @@ export interface Quote extends Unit {
 export interface QuoteOptions {
   models: Models;
   signal?: AbortSignal;
-  isBusy?: boolean;
 }
 
 /** The log of a unit's chance is the sum of these signals times these weights. */
@@ -50,7 +49,6 @@ const WEIGHTS = {
 const SURE = { above: 5, more: 0.3 };
 const MOST_PASSAGES = 4;
 const MOST_JUDGED = 20;
-const JUDGED_WHEN_BUSY = 10;
 
 /** The units of the best passages, in the order of the passages and then of the text. */
 export async function quotesOf(
@@ -67,9 +65,7 @@ export async function quotesOf(
     ({ plain }, at) => coverage(query, termsOf(plain)) + coverage(query, termsOf(texts[at] ?? "")),
   );
   const promise = (at: number): number => (words[at] ?? 0) + 2 * (quotes[at]?.source.score ?? 0);
-  const likely = [...quotes.keys()]
-    .sort((a, b) => promise(b) - promise(a))
-    .slice(0, options.isBusy ? JUDGED_WHEN_BUSY : MOST_JUDGED);
+  const likely = [...quotes.keys()].sort((a, b) => promise(b) - promise(a)).slice(0, MOST_JUDGED);
   await judge(
     ranking,
     likely.map((at) => quotes[at] as Quote),

@@ -11,8 +11,6 @@ const OVERLOADED = "The server is busy. Try again in a moment.";
 const SEARCHES = ["search_knowledge", "ask_knowledge", "search"];
 /** A search that takes longer is waiting for an endpoint, so the next one may start beside it. */
 const LONGEST_TURN_MS = 2000;
-/** The server is under pressure once this share of `maxWaiting` stands in the queue. */
-const PRESSURE = 1 / 8;
 
 export type Limits = Pick<Config["http"], "maxWaiting" | "timeoutSeconds">;
 
@@ -47,9 +45,7 @@ export class Workload {
       const timer = setTimeout(() => late.abort(new BusyError(message)), timeoutSeconds * 1000);
       const giveUp = (): void => reject(signal.reason);
       signal.addEventListener("abort", giveUp);
-      const running = SEARCHES.includes(tool)
-        ? this.#inTurn(work, signal, maxWaiting)
-        : work({ signal });
+      const running = SEARCHES.includes(tool) ? this.#inTurn(work, signal) : work({ signal });
       running.then(resolve, reject).finally(() => {
         clearTimeout(timer);
         signal.removeEventListener("abort", giveUp);
@@ -58,15 +54,10 @@ export class Workload {
     });
   }
 
-  async #inTurn<Result>(
-    work: Work<Result>,
-    signal: AbortSignal,
-    maxWaiting: number,
-  ): Promise<Result> {
+  async #inTurn<Result>(work: Work<Result>, signal: AbortSignal): Promise<Result> {
     let running: Promise<Result> | undefined;
     const start = (): Promise<Result> => {
-      const isBusy = this.#searches.size >= maxWaiting * PRESSURE;
-      running = work({ signal, isBusy });
+      running = work({ signal });
       return running;
     };
     try {

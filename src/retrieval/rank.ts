@@ -26,7 +26,6 @@ export interface RankOptions {
   /** How many passages the caller will use. */
   wanted: number;
   signal?: AbortSignal;
-  isBusy?: boolean;
 }
 
 export interface Ranking {
@@ -43,13 +42,10 @@ export interface Ranking {
 export const NO_VECTORS =
   "The embedding model is not available, so this search was by keyword only.";
 export const NO_RERANKER = "The reranker is not available, so this result is less well ordered.";
-const HURRIED = "The server is busy, so fewer passages were reranked than usual.";
 
 /** A word that this many of the leading passages hold is the pages' own word for the thing. */
 const USES_OF_A_USUAL_WORD = 4;
 const LEADING = 10;
-const RERANKED = 12;
-const RERANKED_WHEN_BUSY = 4;
 
 /** The way from a question to ranked passages, the same for searching and for asking. */
 export async function rank(question: string, options: RankOptions): Promise<Ranking> {
@@ -59,7 +55,7 @@ export async function rank(question: string, options: RankOptions): Promise<Rank
 }
 
 async function rankByMatch(question: string, options: RankOptions): Promise<Ranking> {
-  const { profile, models, signal, isBusy } = options;
+  const { profile, models, signal } = options;
   const notes: Note[] = [];
   const [reranker] = await Promise.all([
     models.unlessBroken(models.reranker(options.reranker), notes, NO_RERANKER),
@@ -72,14 +68,7 @@ async function rankByMatch(question: string, options: RankOptions): Promise<Rank
 
   const candidates = await withPinned(ranking, options);
   if (!reranker?.reads(query.text)) return { ...ranking, candidates };
-  if (isBusy) notes.push({ kind: "reader", text: HURRIED });
-  const reranking = rerank(
-    reranker,
-    query,
-    candidates,
-    isBusy ? RERANKED_WHEN_BUSY : RERANKED,
-    signal,
-  );
+  const reranking = rerank(reranker, query, candidates, signal);
   const reranked = await models.unlessBroken(reranking, notes, NO_RERANKER);
   return reranked ? { ...ranking, candidates: reranked, reranker } : { ...ranking, candidates };
 }

@@ -56,7 +56,7 @@ export interface SearcherOptions {
   readOnly?: boolean;
 }
 
-export type CallOptions = Pick<SearchContext, "signal" | "isBusy" | "explain" | "notes">;
+export type CallOptions = Pick<SearchContext, "signal" | "explain" | "notes">;
 
 /** The reading side of a knowledge base. The command line, MCP and the web page all call this. */
 export class Searcher {

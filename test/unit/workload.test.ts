@@ -14,7 +14,7 @@ function searches(maxWaiting: number) {
   return { workload, started, add };
 }
 
-test("searches are told that the server is busy before any is refused", async () => {
+test("searches take turns, and one too many is refused", async () => {
   const { started, add } = searches(16);
   const admitted = Array.from({ length: 16 }, () => add());
   expect(await add()).toBeInstanceOf(BusyError);
@@ -23,12 +23,6 @@ test("searches are told that the server is busy before any is refused", async ()
     expect(await search).toBe("found");
     await tick();
   }
-  expect(started.map(({ isBusy }) => isBusy)).toEqual([
-    false,
-    ...Array(13).fill(true),
-    false,
-    false,
-  ]);
 });
 
 test("a search that is given up while it waits never starts, and frees its place", async () => {

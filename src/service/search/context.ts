@@ -20,8 +20,6 @@ export interface SearchContext {
   log: Logger;
   /** Aborts when the caller has gone. */
   signal?: AbortSignal;
-  /** Many requests are waiting, so fewer passages are reranked. */
-  isBusy?: boolean;
   /** Add each signal to the result. */
   explain?: boolean;
   /** Notes that will be put before the result's own, and need room in it. */
