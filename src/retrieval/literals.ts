@@ -1,3 +1,6 @@
+import { addressesIn } from "../text/addresses.js";
+import { quantityPattern } from "../text/numbers.js";
+
 /** Something that a query means to the letter. `strength` is how sure that is, up to 1. */
 export interface Literal {
   pattern: RegExp;
@@ -12,17 +15,22 @@ const IDENTIFIER =
 /** The identifiers that people copy and do not vary: ERR_CONN_42, DEC-0054. */
 const CODE = /^[A-Z0-9]+(?:_[A-Z0-9]+)+$|^[A-Z]{2,}-\d{3,}$/;
 const LETTER = "[a-z0-9_]";
+/** A number that is asked for alone is meant. It stays below 1, since it identifies nothing. */
+const QUANTITY_STRENGTH = 0.9;
+/** Turkish has an i with a dot and one without, and its capitals do not lower as others do. */
+const TURKISH_I = /ı|i\u0307/g;
 
 function folded(text: string): string {
   // Single spaces are passed over, which is several times quicker than replacing each.
   return text
     .normalize("NFKC")
     .toLowerCase()
+    .replace(TURKISH_I, "i")
     .replace(/\s{2,}|[^\S ]/g, " ")
     .trim();
 }
 
-/** A query's quoted strings, its identifiers, and the whole of it, which may be a pasted error. */
+/** A query's quoted strings, identifiers and addresses, and the whole of it, which may be a pasted error. */
 export function literalsOf(query: string): Literal[] {
   const tokens = query.match(TOKEN) ?? [];
   const words = tokens.length + (query.match(/\p{Script=Han}{2}/gu)?.length ?? 0);
@@ -35,9 +43,15 @@ export function literalsOf(query: string): Literal[] {
     strengths.set(token, CODE.test(token) || words <= 6 ? 1 : 0.4);
   }
   for (const match of query.matchAll(QUOTED)) strengths.set(match[0].slice(1, -1), 1);
-  return [...strengths]
+  const literals = [...strengths]
     .filter(([text, strength]) => strength > 0 && text.trim())
     .map(([text, strength]) => ({ pattern: patternOf(folded(text)), strength }));
+  for (const { start, isSure } of addressesIn(query)) {
+    if (isSure) literals.push({ pattern: new RegExp(startOf(start)), strength: 1 });
+  }
+  const quantity = quantityPattern(folded(query));
+  if (quantity) literals.push({ pattern: quantity, strength: QUANTITY_STRENGTH });
+  return literals;
 }
 
 /** Whether the query names a code, and the texts hold none that it names. */
@@ -51,10 +65,14 @@ export function lacksCodes(query: string, texts: string[]): boolean {
 }
 
 function patternOf(literal: string): RegExp {
-  const escaped = literal.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const before = /^\w/.test(literal) ? `(?<!${LETTER})` : "";
   const after = /\w$/.test(literal) ? `(?!${LETTER})` : "";
-  return new RegExp(before + escaped + after);
+  return new RegExp(startOf(literal) + after);
+}
+
+/** The source of a pattern for anything that starts with the literal. */
+function startOf(literal: string): string {
+  const before = /^\w/.test(literal) ? `(?<!${LETTER})` : "";
+  return before + literal.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 /** For each text, 0 to 1: how much it holds of the literals that any of the texts holds. */
@@ -66,9 +84,4 @@ export function exactness(literals: Literal[], texts: string[]): number[] {
   return searched.map(
     (text) => strengthOf(found.filter(({ pattern }) => pattern.test(text))) / total,
   );
-}
-
-/** The mail addresses that Markdown links to. Its readers may not see them, but search for them. */
-export function linkedAddresses(markdown: string): string[] {
-  return markdown.match(/(?<=mailto:)[^\s)>"?]{1,200}/g) ?? [];
 }

@@ -1,4 +1,6 @@
+import { addressesIn, addressTerms, wholeAddressTerm } from "../text/addresses.js";
 import { otherForms } from "../text/languages.js";
+import { groupedNumbersIn, numberAndUnit, withPlainNumbers } from "../text/numbers.js";
 import { queryTerms, termsOf, tokensOf } from "../text/terms.js";
 import { QUOTED } from "./literals.js";
 
@@ -36,7 +38,8 @@ export function toQuery(question: string, all: Expansion[] = []): Query {
   const trimmed = question.replace(/[\s.?!。？！]{1,9}$/u, "") || question;
   const typed = SHOUTED.test(trimmed) ? trimmed.toLowerCase() : trimmed;
   const expansions = distinct(typed, all).slice(0, MOST_EXPANSIONS);
-  const concepts = new Map(queryTerms(typed).map((term) => [term, [[term]]]));
+  const keywords = withPlainNumbers(typed.normalize("NFKC"));
+  const concepts = new Map(queryTerms(keywords).map((term) => [term, [[term]]]));
   const add = (words: string, terms: string[]): void => {
     for (const term of terms.length > 0 ? termsOf(words) : []) concepts.get(term)?.push(terms);
   };
@@ -45,8 +48,18 @@ export function toQuery(question: string, all: Expansion[] = []): Query {
 
   for (const word of wordsOf(typed)) {
     for (const form of otherForms(typed, word)) add(word, [form]);
+    add(word, termsOf(numberAndUnit(word).join(" ")));
   }
-  const terms = [...new Set([...concepts.values()].flat(2))];
+  for (const { written, digits } of groupedNumbersIn(keywords)) {
+    add(written, [digits]);
+    // "80,443" may be two ports.
+    add(digits, written.split(/\D/));
+  }
+  const addresses = addressesIn(typed);
+  for (const { written, start } of addresses) add(written, [wholeAddressTerm(start)]);
+  // Other addresses begin alike, so a beginning finds a passage and does not vouch for it.
+  const beginnings = addresses.flatMap(({ start }) => addressTerms(start));
+  const terms = [...new Set([...[...concepts.values()].flat(2), ...beginnings])];
   for (const { words, meaning, isRedundant } of expansions) {
     if (isRedundant) add(words, queryTerms(meaning));
   }

@@ -1,9 +1,9 @@
 import type { Reranker } from "../models/reranker.js";
 import type { StoredPassage } from "../store/scope.js";
+import { linkedAddresses } from "../text/addresses.js";
 import { fileNameOf } from "../text/metadata.js";
 import { termsOf } from "../text/terms.js";
 import { byScore, type Candidate, spread, withSignals } from "./candidates.js";
-import { linkedAddresses } from "./literals.js";
 import type { Query } from "./query.js";
 
 /** Has the reranker read the best `depth` candidates. The others count as the worst of those. */
@@ -42,12 +42,13 @@ export async function logitsOf(
   return texts.map((_, at) => Math.max(...all.map((logits) => logits[at] as number)));
 }
 
-/** The folders, file name and addresses that the query speaks of, where the passage does not. */
-export function placeFor(query: Query, { passage, indexed }: StoredPassage): string {
+/** The folders, file name, aliases and addresses that the query speaks of, where the passage does not. */
+export function placeFor(query: Query, stored: StoredPassage): string {
+  const { passage, indexed, terms, aliases = [] } = stored;
   const id = passage.document.slice(passage.source.length + 1);
   const said = new Set(termsOf(indexed));
-  const addresses = linkedAddresses(passage.text).filter((one) => query.typed.includes(one));
-  return [...(passage.path ?? []), fileNameOf(id), ...addresses]
+  const addresses = linkedAddresses(query.typed, terms).slice(0, 1);
+  return [...(passage.path ?? []), fileNameOf(id), ...aliases, ...addresses]
     .filter((name) => termsOf(name).some((term) => query.terms.includes(term) && !said.has(term)))
     .map((name) => `${name} > `)
     .join("");

@@ -1,8 +1,9 @@
 import { differInLanguage } from "../core/scripts.js";
 import type { StoredPassage } from "../store/scope.js";
+import { linkedAddresses } from "../text/addresses.js";
 import { isStopWord, termsOf } from "../text/terms.js";
 import type { Hit } from "./hits.js";
-import { exactness, linkedAddresses, literalsOf } from "./literals.js";
+import { exactness, literalsOf } from "./literals.js";
 import type { Query } from "./query.js";
 
 /**
@@ -65,8 +66,8 @@ export function indexSignals(hits: Hit[]): Signals[] {
 
 /** The signals that come from reading, for each passage. */
 export function textSignals(query: Query, passages: (StoredPassage & Partial<Hit>)[]): Signals[] {
-  const texts = passages.map(({ indexed, passage }) =>
-    [passage.document, indexed, ...linkedAddresses(passage.text)].join("\n"),
+  const texts = passages.map(({ indexed, passage, terms }) =>
+    [passage.document, indexed, ...linkedAddresses(query.typed, terms)].join("\n"),
   );
   const exact = exactness(literalsOf(query.typed), texts);
   const pairsIn = pairShare(termsOf(query.typed));

@@ -70,6 +70,8 @@ export interface PassageRecord {
   context?: string;
   isFrontMatter?: true;
   continues?: true;
+  /** The other names of its page, if it has any. */
+  aliases?: string[];
   url: string;
   text: string;
   indexed: string;
@@ -180,7 +182,9 @@ export function toRows(indexed: IndexedDocument, vectors: Map<string, Float32Arr
     document_terms: indexed.terms || undefined,
   };
   const rest = passages.map((passage, index): Row => {
-    const { headings, lines, context, isFrontMatter, continues, readable, ...own } = passage;
+    const { headings, lines, context, isFrontMatter, continues, aliases, readable, ...own } =
+      passage;
+    const details = { headings, lines, context, isFrontMatter, continues, aliases, ...place };
     const vector = vectors.get(own.hash);
     const waiting = readable ? "pending" : "unreadable";
     return {
@@ -190,7 +194,7 @@ export function toRows(indexed: IndexedDocument, vectors: Map<string, Float32Arr
       key: `${index} ${own.hash} ${document}`,
       kind: "passage",
       ancestors: [],
-      details: JSON.stringify({ headings, lines, context, isFrontMatter, continues, ...place }),
+      details: JSON.stringify(details),
       vector_state: vector ? "done" : waiting,
       vector,
     };

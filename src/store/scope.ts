@@ -48,6 +48,8 @@ export interface StoredPassage {
   indexed: string;
   terms: string;
   isFrontMatter: boolean;
+  /** The other names of its page, if it has any. */
+  aliases?: string[];
 }
 
 export interface Match {
@@ -246,7 +248,7 @@ export class Scope {
   #toPassage(row: Found): StoredPassage {
     const { document, source, title, url, text, indexed = "", terms = "" } = row;
     const { headings, lines, context, continues, ...details } = JSON.parse(row.details);
-    const { isFrontMatter = false, ...place } = details;
+    const { isFrontMatter = false, aliases, ...place } = details;
     const passage = {
       ...{ document, source, title, headings, url, lines, text },
       ...(context && { context }),
@@ -256,6 +258,6 @@ export class Scope {
       ...(place.outdated && { outdated: true }),
     };
     const position = Number.parseInt(row.key, 10);
-    return { id: row._rowid, position, passage, indexed, terms, isFrontMatter };
+    return { id: row._rowid, position, passage, indexed, terms, isFrontMatter, aliases };
   }
 }

@@ -4,8 +4,9 @@ import { canRead, type ScriptSupport } from "../core/scripts.js";
 import { placeOf, shownPath } from "../store/place.js";
 import type { IndexedDocument, PassageRecord, StoredDocument, StoredEntry } from "../store/rows.js";
 import { abbreviationsIn, definitionTerm } from "../text/abbreviations.js";
+import { linkTerms } from "../text/addresses.js";
 import { type Chunk, chunk, type TokenBudget } from "../text/chunk.js";
-import { languageOf, languageTerms } from "../text/languages.js";
+import { languagesOf, languageTerms } from "../text/languages.js";
 import { aliasesIn, fileNameOf, redirectsIn } from "../text/metadata.js";
 import { amountsOf } from "../text/page-languages.js";
 import { ownText, packed, phrasesOf, sketchOf } from "../text/phrases.js";
@@ -40,11 +41,11 @@ export function toIndexedDocument(
   const { title, markdown, anchors, tags, properties = {} } = stored;
   const chunks = chunk(title, markdown, budget, stored.frontMatterLines);
   const text = textOf(chunks);
-  const language = languageOf(text);
+  const languages = languagesOf(text);
   const termsOfLines = lineAnalyser();
   const analyse = (words: string): string[] => [
     ...termsOfLines(words),
-    ...languageTerms(language, words),
+    ...languageTerms(languages, words),
   ];
   const aliases = aliasesIn(properties);
   // Kept out of what is embedded, so that a moved page keeps its vectors.
@@ -57,9 +58,14 @@ export function toIndexedDocument(
   const passages = chunks.map(({ anchorLine, links, ...passage }): PassageRecord => {
     while ((anchors[anchor + 1]?.line ?? Infinity) <= anchorLine) anchor++;
     const terms = analyse(passage.indexed);
-    const further = [...nameTerms, ...addressTerms(links), ...definitionTerms(passage.indexed)];
+    const further = [
+      ...nameTerms,
+      ...links.flatMap(linkTerms),
+      ...definitionTerms(passage.indexed),
+    ];
     return {
       ...passage,
+      ...(aliases.length > 0 && { aliases }),
       url: anchors[anchor]?.url ?? stored.url,
       hash: fingerprint(passage.indexed),
       // An outdated copy must not take the place of the current one.
@@ -111,16 +117,6 @@ function textOf(chunks: Chunk[]): string {
 function newTerms(terms: string[], known: string[]): string[] {
   const seen = new Set(known);
   return [...new Set(terms)].filter((term) => !seen.has(term));
-}
-
-/** The mail address, number or host behind a link. A URL's path is mostly noise. */
-function addressTerms(links: string[]): string[] {
-  return links.flatMap((link) => {
-    const address = /^(?:mailto|tel):([^?]+)/i.exec(link)?.[1];
-    if (address) return termsOf(address);
-    const host = /^https?:\/\/(?:www\.)?([^/?#:@]+)/i.exec(link)?.[1];
-    return host ? termsOf(host).slice(-1) : [];
-  });
 }
 
 function definitionTerms(text: string): string[] {

@@ -1,5 +1,6 @@
 import { spellingsOf, stemOf } from "./folding.js";
 import { memoizeByWord } from "./memoize.js";
+import { groupedNumbersIn, numberAndUnit } from "./numbers.js";
 
 const STOP_WORDS = new Set(
   `a about am an and any are as at be been being but by can could did do does for from had has have
@@ -40,19 +41,26 @@ const LONGEST_TERM = 128;
 /**
  * The terms of a text, in order. A word gives its stem. An identifier gives its parts and itself,
  * so `maxRetries` is found by that name and by "max retries". Chinese gives characters and pairs.
+ * Last come the plain digits of numbers such as 25,000, which might also be a list of two.
  */
 export function termsOf(text: string): string[] {
   const terms: string[] = [];
-  for (const [token, unspaced] of tokensOf(text)) {
+  const plain = normalized(text);
+  for (const [token, unspaced] of plain.matchAll(TOKEN)) {
     if (unspaced) addCharacters(unspaced, terms);
     else for (const term of tokenTerms(token)) terms.push(term);
   }
+  for (const { digits } of groupedNumbersIn(plain)) terms.push(digits);
   return terms;
 }
 
 /** Words and identifiers as they are written. A match's group is set for unspaced text. */
 export function tokensOf(text: string): Iterable<RegExpExecArray> {
-  return text.normalize("NFKC").replace(INVISIBLE, "").matchAll(TOKEN);
+  return normalized(text).matchAll(TOKEN);
+}
+
+function normalized(text: string): string {
+  return text.normalize("NFKC").replace(INVISIBLE, "");
 }
 
 /** The distinct terms worth searching for. Small words count only when there is little else. */
@@ -81,10 +89,13 @@ function addCharacters(run: string, terms: string[]): void {
 
 const tokenTerms = memoizeByWord((written: string): string[] => {
   const token = written.replace(/^v(?=\d+\.\d)/i, "");
+  const quantity = numberAndUnit(token);
+  if (quantity.length > 0) return [...quantity.flatMap(tokenTerms), token.toLowerCase()];
   const terms: string[] = [];
   const parts = token.split(SEPARATOR).filter(Boolean);
   for (const part of parts) {
-    const humps = part.split(CAMEL_HUMP);
+    const humps = numberAndUnit(part);
+    if (humps.length === 0) humps.push(...part.split(CAMEL_HUMP));
     if (humps.length > 1) for (const hump of humps) terms.push(...wordTerms(hump));
     terms.push(...wordTerms(part));
     // "IT" and "WHO" are names, and keep their capitals to stand apart from the stop words.

@@ -3,6 +3,7 @@ import { beforeAll, expect, test } from "vitest";
 import { findModel } from "../../src/models/hub.js";
 import { ENGLISH_PAIR } from "../../src/models/known.js";
 import { WordTokenizer } from "../../src/models/tokenizer.js";
+import { linkTerms } from "../../src/text/addresses.js";
 import { chunk } from "../../src/text/chunk.js";
 import { plainText } from "../../src/text/markdown/plain-text.js";
 import { queryTerms, termsOf } from "../../src/text/terms.js";
@@ -99,4 +100,38 @@ test("an identifier is a term whole and in parts, and a query keeps its subject"
   );
   expect(queryTerms("Could you tell me what IT does?")).toEqual(["IT"]);
   expect(queryTerms("get pods")).toEqual(["get", "pod"]);
+});
+
+test.each([
+  ["25,000.50", "25000"],
+  ["1.234.567", "1234567"],
+  ["1.234,56", "1234"],
+  ["€ 1.234", "1234"],
+  ["25 000km", "25000"],
+  ["8-16GB", "gb"],
+])("%s has the term %s", (text, term) => {
+  expect(termsOf(text)).toContain(term);
+});
+
+test.each([
+  "3.141",
+  "0.250",
+  "v2.100",
+  "version 2.100",
+  "10.100.200",
+  "192.168.100.200",
+  "1.2.300",
+])("the dots of %s do not set thousands apart", (text) => {
+  expect(termsOf(text).filter((term) => /^\d{4,}$/.test(term))).toEqual([]);
+});
+
+test("a link is indexed by its host and its beginnings, and not by the words of its path", () => {
+  expect(linkTerms("https://www.example.com/team/Onboarding/")).toEqual([
+    "example.com",
+    "@@example.co",
+    "@@example.com/te",
+    "@@example.com/team/on",
+    "@example.com/team/onboarding",
+  ]);
+  expect(linkTerms("../team/onboarding.md")).toEqual([]);
 });

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { toQuery } from "../../src/retrieval/query.js";
 import { chunk } from "../../src/text/chunk.js";
-import { languageOf, languageTerms } from "../../src/text/languages.js";
+import { languagesOf, languageTerms } from "../../src/text/languages.js";
 import { shownMarkdown, shownText } from "../../src/text/markdown/shown.js";
 import { termsOf } from "../../src/text/terms.js";
 
@@ -92,7 +92,7 @@ test.each([
     const page = /frist/i.test(word)
       ? `Die ${word} beträgt drei Monate zum Ende des Jahres.`
       : word;
-    const terms = [...termsOf(page), ...languageTerms(languageOf(page), page)];
+    const terms = [...termsOf(page), ...languageTerms(languagesOf(page), page)];
     return toQuery(query).terms.some((term) => terms.includes(term));
   };
   expect([finds(one, other), finds(other, one)]).toEqual([true, true]);
