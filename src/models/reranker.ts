@@ -3,7 +3,7 @@ import { canRead, type ScriptSupport } from "../core/scripts.js";
 import { fetchModel, type Model } from "./hub.js";
 import type { InferencePool } from "./inference.js";
 import { knownOf } from "./known.js";
-import { scriptsIn, smallVocabulary } from "./vocabulary/facts.js";
+import { scriptsIn } from "./vocabulary/facts.js";
 
 /** Room for a question and a whole passage. */
 const MAX_TOKENS = 320;
@@ -14,14 +14,12 @@ export class Reranker {
   readonly #log: Logger;
   readonly #pool: InferencePool;
   readonly #scripts: ScriptSupport;
-  readonly #vocabulary: Set<string>;
 
   private constructor(model: Model, scripts: ScriptSupport, pool: InferencePool, log: Logger) {
     this.#log = log;
     this.#model = model;
     this.#pool = pool;
     this.#scripts = scripts;
-    this.#vocabulary = smallVocabulary(model.folder);
   }
 
   static async open(name: string, pool: InferencePool, log: Logger): Promise<Reranker> {
@@ -35,11 +33,6 @@ export class Reranker {
 
   reads(text: string): boolean {
     return canRead(this.#scripts, text);
-  }
-
-  /** True of common words, which are single tokens. Never true with a large vocabulary. */
-  knows(word: string): boolean {
-    return this.#vocabulary.has(word);
   }
 
   /** For each text, the logit that it answers the query. */

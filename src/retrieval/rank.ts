@@ -62,7 +62,7 @@ async function rankByMatch(question: string, options: RankOptions): Promise<Rank
     // A local model loads meanwhile. Its failure is noted where it is used.
     profile.url ? undefined : Promise.allSettled([models.embedder(profile)]),
   ]);
-  const ranking = await retrieveExpanded(question, reranker, options, notes);
+  const ranking = await retrieveExpanded(question, options, notes);
   const { query } = ranking;
   notes.push(...correctionNotes(query));
 
@@ -76,21 +76,19 @@ async function rankByMatch(question: string, options: RankOptions): Promise<Rank
 /** Searches for the question's own words, and once more if the pages have others for them. */
 async function retrieveExpanded(
   question: string,
-  reranker: Reranker | undefined,
   options: RankOptions,
   notes: Note[],
 ): Promise<Ranking> {
   // What a word means does not depend on the filters.
   const readable = options.scope.unfiltered();
-  const isCommon = reranker && ((word: string) => reranker.knows(word));
   const synonyms = synonymsOf(options.config.synonyms, toQuery(question).typed);
   const plain = toQuery(question, synonyms);
   const [first, abbreviations] = await Promise.all([
     retrieve(plain, options, notes),
-    abbreviationsOf(readable, plain, isCommon),
+    abbreviationsOf(readable, plain),
   ]);
   const explained = toQuery(question, [...synonyms, ...abbreviations]);
-  const spellings = await otherSpellings(readable, explained, first.candidates, isCommon);
+  const spellings = await otherSpellings(readable, explained, first.candidates);
 
   const leading = first.candidates.slice(0, LEADING).map(({ terms }) => terms.split(" "));
   const isUsed = ({ words }: Expansion): boolean =>

@@ -1,6 +1,8 @@
 import type { Scope, StoredPassage } from "../store/scope.js";
+import { isCommonWord } from "../text/dictionary.js";
 import { slipsBetween } from "../text/slips.js";
 import { isStopWord, termsOf } from "../text/terms.js";
+import { inOwnLanguage } from "./own-language.js";
 import { type Expansion, type Query, wordsOf } from "./query.js";
 
 /** Plain words only: an identifier that is one letter off is another identifier. */
@@ -16,29 +18,26 @@ export async function otherSpellings(
   scope: Scope,
   query: Query,
   found: StoredPassage[],
-  isCommon: ((word: string) => boolean) | undefined,
 ): Promise<Expansion[]> {
   const explained = query.expansions.map(({ words }) => words.toLowerCase());
   const unusual = [...new Set(wordsOf(query.typed).filter((word) => PLAIN_WORD.test(word)))]
     .map((word) => word.toLowerCase())
-    .filter((word) => !isStopWord(word) && !isCommon?.(word) && !explained.includes(word))
+    .filter((word) => !isStopWord(word) && !isCommonWord(word) && !explained.includes(word))
     .filter((word) => query.concepts.has(termsOf(word)[0] as string));
-  const unknown = await unknownAmong(scope, unusual, found);
-  // With no model's vocabulary to ask, every word that the pages use counts as common.
-  const suspects = isCommon ? unusual : unknown;
   const joined = joinedForms(query, found);
-  if (suspects.length === 0) return joined;
+  if (unusual.length === 0) return joined;
 
-  const loose = await looseMatches(scope, unknown);
-  const text = [...found, ...loose].map(({ indexed }) => indexed.toLowerCase()).join("\n");
+  const unknown = await unknownAmong(scope, unusual, found);
+  const passages = [...found, ...(await looseMatches(scope, unknown))];
+  const text = passages.map(({ indexed }) => indexed.toLowerCase()).join("\n");
   const vocabulary = byFrequency(text.match(/(?<![\p{L}\p{N}])[a-z]{3,}(?![\p{L}\p{N}])/gu) ?? []);
-  const respelt = suspects.flatMap((words): Expansion | [] => {
+  const respelt = unusual.flatMap((words): Expansion | [] => {
     const longer = splitForm(words, text) ?? longerForm(words, vocabulary);
     if (longer) return { words, meaning: longer, origin: "longer form" };
     const meaning = unknown.includes(words) ? correction(words, vocabulary) : undefined;
     return meaning ? { words, meaning, origin: "correction" } : [];
   });
-  return [...joined, ...respelt];
+  return [...joined, ...inOwnLanguage(query, respelt, passages)];
 }
 
 /** "helpdesk" for "help desk" and "help-desk", if the passages found have only the one word. */

@@ -1,5 +1,6 @@
 import type { Scope } from "../store/scope.js";
 import { abbreviationsIn, definitionTerm } from "../text/abbreviations.js";
+import { isCommonWord } from "../text/dictionary.js";
 import { isStopWord, termsOf } from "../text/terms.js";
 import { type Expansion, type Query, wordsOf } from "./query.js";
 import { SHORTHAND } from "./shorthand.js";
@@ -24,11 +25,10 @@ export function synonymsOf(groups: string[][], question: string): Expansion[] {
 export async function abbreviationsOf(
   scope: Scope,
   { typed, expansions }: Query,
-  isCommon?: (word: string) => boolean,
 ): Promise<Expansion[]> {
   // A page may define CAP, and "cap" still means a limit.
   const defined = (await definedIn(scope, phrasesOf(typed))).filter(
-    ({ words }) => words.length < 3 || /[A-Z]{2}/.test(words) || !isCommon?.(words.toLowerCase()),
+    ({ words }) => words.length < 3 || /[A-Z]{2}/.test(words) || !isCommonWord(words.toLowerCase()),
   );
   const common = wordsOf(typed).flatMap((words): Expansion[] => {
     const key = words.toLowerCase();

@@ -6,7 +6,7 @@ import type { ScriptSupport } from "../../core/scripts.js";
 import { fileFact } from "../cache/file-facts.js";
 import { prepare } from "../preparation.js";
 import type { PackedTokenizer } from "./packed-tokenizer.js";
-import { readScripts, readTokens } from "./tokens.js";
+import { readScripts } from "./tokens.js";
 
 /** English vocabularies are mostly smaller, and multilingual ones several times as large. */
 const LARGE_BYTES = 2_500_000;
@@ -24,11 +24,6 @@ function isLarge(folder: string): boolean {
 export async function scriptsIn(folder: string): Promise<ScriptSupport> {
   if (!isLarge(folder)) return readScripts(folder);
   return fileFact(fileIn(folder), "scripts", () => prepare("readScripts", folder));
-}
-
-/** Empty for a large vocabulary. */
-export function smallVocabulary(folder: string): Set<string> {
-  return new Set(isLarge(folder) ? [] : readTokens(folder));
 }
 
 /** Absent for a small vocabulary, which loads quickly as it is. */

@@ -30,7 +30,7 @@ export function withoutVocabulary(definition: Definition): Definition {
 }
 
 /** A model's tokens, as the text that they stand for. */
-export function readTokens(folder: string): string[] {
+function readTokens(folder: string): string[] {
   const definition = readModelFile<Definition>(folder, "tokenizer.json");
   const { vocab } = definition.model;
   const tokens = Array.isArray(vocab) ? vocab.map(([token]) => token) : Object.keys(vocab);
