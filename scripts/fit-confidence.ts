@@ -5,6 +5,7 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { ANSWER_DEPTH } from "../src/answer/answer.js";
 import { citationsOf } from "../src/answer/citations.js";
 import { chanceFrom, type Features } from "../src/answer/confidence.js";
 import { hitsOf } from "../src/answer/evidence.js";
@@ -110,7 +111,7 @@ async function samplesFor(basis: Basis): Promise<Sample[]> {
         profile,
         reranker: basis.reranker,
         models,
-        wanted: 8,
+        ...ANSWER_DEPTH,
       };
       for (const asked of evalset(set).questions)
         samples.push(...(await sampleOf(set, asked, options)));

@@ -43,6 +43,9 @@ export interface Answer extends Verdict {
   notes: Note[];
 }
 
+/** How far a question is ranked for its answer. */
+export const ANSWER_DEPTH = { wanted: 8, reranked: Number(process.env.RR ?? 4) };
+
 const REFUSAL: Verdict = {
   status: "not_found",
   text: "Nothing that was found seems to answer this question.",

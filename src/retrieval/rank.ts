@@ -25,6 +25,8 @@ export interface RankOptions {
   models: Models;
   /** How many passages the caller will use. */
   wanted: number;
+  /** The fewest that the reranker reads. An answer needs more than the best page. */
+  reranked?: number;
   signal?: AbortSignal;
 }
 
@@ -68,7 +70,7 @@ async function rankByMatch(question: string, options: RankOptions): Promise<Rank
 
   const candidates = await withPinned(ranking, options);
   if (!reranker?.reads(query.text)) return { ...ranking, candidates };
-  const reranking = rerank(reranker, query, candidates, signal);
+  const reranking = rerank(reranker, query, candidates, options.reranked, signal);
   const reranked = await models.unlessBroken(reranking, notes, NO_RERANKER);
   return reranked ? { ...ranking, candidates: reranked, reranker } : { ...ranking, candidates };
 }

@@ -3,30 +3,54 @@ import type { StoredPassage } from "../store/scope.js";
 import { linkedAddresses } from "../text/addresses.js";
 import { fileNameOf } from "../text/metadata.js";
 import { termsOf } from "../text/terms.js";
-import { byScore, type Candidate, spread, withSignals } from "./candidates.js";
+import { byScore, type Candidate, withSignals } from "./candidates.js";
 import type { Query } from "./query.js";
+import { WEIGHTS } from "./signals.js";
 
-/** Has the reranker read the best `depth` candidates. The others count as the worst of those. */
+/** Passages are read this many at a time, and never more than `MOST_READ`. */
+const ROUND = 2;
+const MOST_READ = 10;
+/** About the best logit that a passage gets. */
+const BEST_LOGIT = 8.5;
+/** That of a passage which was not worth reading, unless one that was read got less. */
+const UNREAD_LOGIT = -4;
+
+/**
+ * Has the reranker read the candidates in their order: `least` of them, and more for as long as the
+ * next could still take the lead.
+ */
 export async function rerank(
   reranker: Reranker,
   query: Query,
   candidates: Candidate[],
-  depth: number,
+  least = ROUND,
   signal?: AbortSignal,
 ): Promise<Candidate[]> {
-  const leading = spread(candidates, ({ passage }) => passage.document).slice(0, depth);
-  const judged = leading.filter(({ indexed }) => reranker.reads(indexed));
-  if (judged.length === 0) return candidates;
+  const leading = candidates.slice(0, MOST_READ);
+  const unread = leading.filter(({ indexed }) => reranker.reads(indexed));
+  const logits = new Map<Candidate, number>();
+  const scoreWith = (one: Candidate, logit: number): number => one.score + WEIGHTS.reranker * logit;
+  const couldLead = (next: Candidate): boolean =>
+    [...logits].every(([one, logit]) => scoreWith(one, logit) <= scoreWith(next, BEST_LOGIT));
+  while (unread[0] && couldLead(unread[0])) {
+    const round = unread.splice(0, logits.size === 0 ? least : ROUND);
+    const texts = round.map((one) => placeFor(query, one) + one.indexed);
+    const found = await logitsOf(reranker, query, texts, signal);
+    for (const [at, one] of round.entries()) logits.set(one, found[at] as number);
+  }
+  if (logits.size === 0) return candidates;
 
-  const texts = judged.map((one) => placeFor(query, one) + one.indexed);
-  const logits = await logitsOf(reranker, query, texts, signal);
-  const [least, most] = [Math.min(...logits), Math.max(...logits)];
+  const [worst, best] = [Math.min(UNREAD_LOGIT, ...logits.values()), Math.max(...logits.values())];
   return candidates
     .map((candidate) => {
-      const logit = logits[judged.indexOf(candidate)];
+      const logit = logits.get(candidate);
       // What the reranker cannot read is not held against a passage.
-      const assumed = leading.includes(candidate) ? most : least;
-      return { ...withSignals(candidate, { reranker: logit ?? assumed }), logit };
+      const isForeign =
+        !logits.has(candidate) && leading.includes(candidate) && !unread.includes(candidate);
+      return {
+        ...withSignals(candidate, { reranker: logit ?? (isForeign ? best : worst) }),
+        logit,
+      };
     })
     .sort(byScore);
 }

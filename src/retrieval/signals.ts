@@ -14,7 +14,7 @@ export const WEIGHTS = {
   /** Of its vector to the query's, from 0 to 1. */
   similarity: 1,
   /** BM25 of the passage, as a share of the best. */
-  passageMatch: 0.3,
+  passageMatch: 0.2,
   /** BM25 of its document, as a share of the best. */
   documentMatch: 0.3,
   /** The similarity of its document's best passages. One alone may be a passing mention. */

@@ -5,7 +5,7 @@ import { compact, plainText, render } from "./markdown/plain-text.js";
 import { cutAfter, type Span, sentencesOf, trimSpan } from "./sentences.js";
 
 /** Part of the recipe: raise it when the same Markdown would give other passages or terms. */
-export const CHUNKER_VERSION = 5;
+export const CHUNKER_VERSION = 6;
 
 /** A passage's size, where the model allows it. Larger ones blur their vectors and rerank slowly. */
 const TARGET_TOKENS = 200;

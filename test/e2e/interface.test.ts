@@ -49,7 +49,7 @@ test("passages and terms change only together with the chunker's version", () =>
     2: "7ffc1e5d2a9bdfe043160c9e52bbe6f8",
     3: "7ffc1e5d2a9bdfe043160c9e52bbe6f8",
     4: "f2b742f6c889ea58c371ce3462d98b8d",
-    5: "3eef5ad3c8663e3909a03ac13dcb6dc1",
+    6: "3eef5ad3c8663e3909a03ac13dcb6dc1",
   };
   expect(fingerprint(JSON.stringify([passages, terms]))).toBe(fingerprints[CHUNKER_VERSION]);
 });

@@ -1,4 +1,4 @@
-import { type Answer, answer } from "../../answer/answer.js";
+import { ANSWER_DEPTH, type Answer, answer } from "../../answer/answer.js";
 import { type Match, matchesOf } from "../../answer/match.js";
 import type { Passage } from "../../core/passage.js";
 import { toNotes } from "../../core/results.js";
@@ -31,7 +31,7 @@ export async function ask(context: SearchContext, request: AskRequest): Promise<
     context,
     question,
     queries,
-    USUAL_LIMIT,
+    ANSWER_DEPTH,
   );
   // A word that such a question shares with an English page is an accident, or a mere name.
   if (otherLanguage)

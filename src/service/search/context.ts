@@ -7,7 +7,7 @@ import { canRead } from "../../core/scripts.js";
 import { indexNotes, languageNote, MULTILINGUAL_ADVICE } from "../../reports/notes.js";
 import type { Models } from "../../retrieval/models.js";
 import { toQuery } from "../../retrieval/query.js";
-import { type Ranking, rank } from "../../retrieval/rank.js";
+import { type Ranking, type RankOptions, rank } from "../../retrieval/rank.js";
 import type { View } from "../../store/store.js";
 import { otherLanguageAdvice } from "./language.js";
 
@@ -41,7 +41,7 @@ export async function searchesFor(
   context: SearchContext,
   question: string,
   queries: string[] | undefined,
-  wanted: number,
+  depth: Pick<RankOptions, "wanted" | "reranked">,
 ): Promise<Searches> {
   const { view, visible } = context;
   const { scope } = visible;
@@ -63,7 +63,7 @@ export async function searchesFor(
   const reranker = rerankerFor(context.config, view.state, profile);
   const wordings = [...new Set([question, ...(queries ?? [])])];
   const rankings = await Promise.all(
-    wordings.map((wording) => rank(wording, { ...context, scope, profile, reranker, wanted })),
+    wordings.map((wording) => rank(wording, { ...context, scope, profile, reranker, ...depth })),
   );
   const notes = (): Note[] => {
     const all = [...first, ...rankings.flatMap((ranking) => ranking.notes)];

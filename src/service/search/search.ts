@@ -17,7 +17,9 @@ export async function search(
   request: SearchRequest,
 ): Promise<SearchResult> {
   const { query, queries, limit = USUAL_LIMIT } = request;
-  const { rankings, notes, otherLanguage } = await searchesFor(context, query, queries, limit);
+  const { rankings, notes, otherLanguage } = await searchesFor(context, query, queries, {
+    wanted: limit,
+  });
   // Whoever names a number wants that many, however weak the last ones are.
   const lists = rankings.map(({ query, candidates }) => {
     const list = choose(candidates, limit);
