@@ -23,7 +23,10 @@ export interface Features {
   coverage: number;
   /** The log of one more than their number. Many shared words are no accident. */
   sharedWords: number;
-  /** 1 if a quoted page holds every word of the question. A near miss often lacks one. */
+  /**
+   * 1 if a quoted page holds every word of the question. A near miss often lacks one. A half if
+   * the page is in another language, so that nobody can tell.
+   */
   pageHoldsAll: number;
 }
 
@@ -71,6 +74,7 @@ export async function confidenceOf(
   const shares = sources.map(({ terms }) => coverage(query, terms.split(" ")));
   const covered = Math.max(isForeign ? similarity : 0, ...shares);
   const pages = await scope.termsOf(sources.map(({ passage }) => passage.document));
+  const holdsAll = covered === 1 || pages.some((terms) => coverage(query, terms) === 1);
 
   const features: Features = {
     constant: 1,
@@ -79,7 +83,7 @@ export async function confidenceOf(
     similarity,
     coverage: covered,
     sharedWords: Math.log(1 + covered * query.concepts.size),
-    pageHoldsAll: Number(covered === 1 || pages.some((terms) => coverage(query, terms) === 1)),
+    pageHoldsAll: holdsAll ? 1 : isForeign ? 0.5 : 0,
   };
   const judges = [
     quoteLogits.length > 0 && ranking.reranker?.name,

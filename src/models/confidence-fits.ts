@@ -34,4 +34,24 @@ export const FITS: Record<string, Fit> = {
     bar: 0.52,
     floor: 0.118,
   },
+  "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": {
+    weights: {
+      constant: -0.166,
+      passageLogit: 0.164,
+      quoteLogit: 0.014,
+      pageHoldsAll: 1.12,
+    },
+    bar: 0.58,
+    floor: 0.203,
+  },
+  "ibm-granite/granite-embedding-97m-multilingual-r2": {
+    weights: {
+      constant: -3.644,
+      similarity: 4.55,
+      coverage: 1.241,
+      pageHoldsAll: 0.738,
+    },
+    bar: 0.53,
+    floor: 0.193,
+  },
 };

@@ -35,7 +35,7 @@ const MINILM: KnownModel = { reads: "English", cosines: [0.02, 1] };
 export const KNOWN: Record<string, KnownModel> = {
   [ENGLISH_PAIR.embedder]: MINILM,
   [ENGLISH_PAIR.reranker]: { reads: "English" },
-  [MULTILINGUAL_PAIR.embedder]: { cosines: [0.7, 1] },
+  [MULTILINGUAL_PAIR.embedder]: { cosines: [0.7, 0.93] },
   [MULTILINGUAL_PAIR.reranker]: { logitScale: 1 },
 };
 

@@ -18,7 +18,7 @@ export interface Candidate extends StoredPassage {
 const SHORTLIST = 30;
 /** The best of each index are always read, since their text may show what the sum does not. */
 const BEST_OF_EACH = 6;
-/** When passages are picked for reading, each further one of a document costs this. */
+/** When passages are picked for reading or reranking, each further one of a document costs this. */
 const REPEAT_COST = 0.06;
 /** Beyond this many, a document's passages come after all others. */
 const MOST_REPEATS = 8;
@@ -79,7 +79,7 @@ export function byScore(a: Candidate, b: Candidate): number {
 }
 
 /** Best first, except that a document's further passages are put back a little. */
-function spread<Item extends { score: number }>(
+export function spread<Item extends { score: number }>(
   items: Item[],
   documentOf: (item: Item) => string,
 ): Item[] {

@@ -35,7 +35,6 @@ export class QuestionEmbedder {
     const vectors = await embedder.queries(UNRELATED);
     const all = vectors.flatMap((a, index) => vectors.slice(index + 1).map((b) => dot(a, b)));
     const mean = all.reduce((sum, cosine) => sum + cosine) / all.length;
-    if (process.env.SHOW) console.log("floor", mean);
     const { cosines } = knownOf(embedder.profile.model);
     return new QuestionEmbedder(embedder, cosines ?? [Math.min(Math.max(mean, 0), 0.95), 1]);
   }

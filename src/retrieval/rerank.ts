@@ -3,13 +3,13 @@ import type { StoredPassage } from "../store/scope.js";
 import { linkedAddresses } from "../text/addresses.js";
 import { fileNameOf } from "../text/metadata.js";
 import { termsOf } from "../text/terms.js";
-import { byScore, type Candidate, withSignals } from "./candidates.js";
+import { byScore, type Candidate, spread, withSignals } from "./candidates.js";
 import type { Query } from "./query.js";
 import { WEIGHTS } from "./signals.js";
 
 /** Passages are read this many at a time, and never more than `MOST_READ`. */
 const ROUND = 2;
-const MOST_READ = 10;
+const MOST_READ = 12;
 /** About the best logit that a passage gets. */
 const BEST_LOGIT = 8.5;
 /** That of a passage which was not worth reading, unless one that was read got less. */
@@ -26,13 +26,13 @@ export async function rerank(
   least = ROUND,
   signal?: AbortSignal,
 ): Promise<Candidate[]> {
-  const leading = candidates.slice(0, MOST_READ);
+  const leading = spread(candidates, ({ passage }) => passage.document).slice(0, MOST_READ);
   const unread = leading.filter(({ indexed }) => reranker.reads(indexed));
   const logits = new Map<Candidate, number>();
   const scoreWith = (one: Candidate, logit: number): number => one.score + WEIGHTS.reranker * logit;
   const couldLead = (next: Candidate): boolean =>
     [...logits].every(([one, logit]) => scoreWith(one, logit) <= scoreWith(next, BEST_LOGIT));
-  while (unread[0] && couldLead(unread[0])) {
+  while (unread.some(couldLead)) {
     const round = unread.splice(0, logits.size === 0 ? least : ROUND);
     const texts = round.map((one) => placeFor(query, one) + one.indexed);
     const found = await logitsOf(reranker, query, texts, signal);

@@ -24,7 +24,7 @@ export const WEIGHTS = {
   /** How much it holds of the query's identifiers, quotes or whole wording. */
   exact: 1.5,
   /** For a passage in another language than the query's, which keywords cannot speak for. */
-  translation: 1,
+  translation: 0.5,
   outdated: -0.4,
   /** What it takes to pass an outdated passage on its subject, or to stand in for front matter. */
   lift: 1,
