@@ -1,5 +1,5 @@
 import type { Config } from "../config/config.js";
-import { differInLanguage } from "../core/scripts.js";
+import { canRead, differInLanguage } from "../core/scripts.js";
 import { FITS } from "../models/confidence-fits.js";
 import { type Fit, knownOf } from "../models/known.js";
 import { lacksCodes } from "../retrieval/literals.js";
@@ -23,10 +23,7 @@ export interface Features {
   coverage: number;
   /** The log of one more than their number. Many shared words are no accident. */
   sharedWords: number;
-  /**
-   * 1 if a quoted page holds every word of the question. A near miss often lacks one. A half if
-   * the page is in another language, so that nobody can tell.
-   */
+  /** 1 if a quoted page holds every word of the question. A near miss often lacks one. */
   pageHoldsAll: number;
 }
 
@@ -43,6 +40,9 @@ export interface Confidence {
   /** Set if a rule decided in place of the weights. */
   rule?: "pinned answer" | "the very identifier" | "another identifier" | "small talk";
 }
+
+/** Other languages bend and join their words too much for a missing one to tell much. */
+const UNTOLD = 0.35;
 
 const BY_RULE = {
   "pinned answer": 1,
@@ -83,7 +83,7 @@ export async function confidenceOf(
     similarity,
     coverage: covered,
     sharedWords: Math.log(1 + covered * query.concepts.size),
-    pageHoldsAll: holdsAll ? 1 : isForeign ? 0.5 : 0,
+    pageHoldsAll: holdsAll ? 1 : isForeign || !canRead("English", query.typed) ? UNTOLD : 0,
   };
   const judges = [
     quoteLogits.length > 0 && ranking.reranker?.name,

@@ -79,6 +79,6 @@ export const answer = z.strictObject({
 export const languages = z.array(
   z
     .string()
-    .regex(/^[a-z]{2,3}([-_][a-z\d]{2,8})*$/i, "write a language's code, such as en or zh")
+    .regex(/^[A-Za-z]{2,3}([-_][A-Za-z\d]{2,8})*$/, "write a language's code, such as en or zh")
     .transform((code) => code.toLowerCase().replace(/[-_].*/, "")),
 );
