@@ -13,13 +13,13 @@ import { fingerprint } from "../../src/core/hash.js";
 import { Globs, isWildcard } from "../../src/text/globs.js";
 import type { Dialect } from "../../src/text/markdown/dialects.js";
 import { Addresses } from "./addresses.js";
-import { hasWikilinks, wikilinkedNames } from "./dialect.js";
+import { hasBrackets, hasWikilinks, wikilinkedNames } from "./dialect.js";
 import { isFileError, isUnreadable, type SourceFile } from "./file.js";
 import { Folder } from "./folder.js";
 import { LocalOrigin } from "./local-origin.js";
 import { DIALECTS, type Options } from "./options.js";
 import type { Listing, Origin } from "./origin.js";
-import { type Reading, readPage } from "./page.js";
+import type { Reading } from "./page.js";
 import { folderRules } from "./place.js";
 import { Selection } from "./selection.js";
 import { firstOf, type Survey } from "./survey.js";
@@ -69,11 +69,21 @@ class MarkdownConnector implements Connector {
     const listing = await this.#origin.list(signal);
     const cache = new TraitsCache(this.#context);
     await cache.load();
-    let found: boolean | undefined;
-    this.#isWikilinked = () => (found ??= hasWikilinks(listing));
+    const bracketed: string[] = [];
+    const undecided: string[] = [];
     for (const id of listing.survey.ids) {
       signal.throwIfAborted();
-      yield await this.#entry(id, listing, cache, signal);
+      const look = lookAt(id, listing, cache);
+      if (look.file && hasBrackets(look.file)) bracketed.push(id);
+      if (look.traits && this.#isUndecided(look.file, look.traits)) undecided.push(id);
+      else yield await this.#entry(id, look, signal);
+    }
+    // These come last, so that the search for wikilinks need not read every file again.
+    let found: boolean | undefined;
+    this.#isWikilinked = () => (found ??= hasWikilinks(listing, bracketed));
+    for (const id of undecided) {
+      signal.throwIfAborted();
+      yield await this.#entry(id, lookAt(id, listing, cache), signal);
     }
     await cache.save();
     this.#review(listing.survey);
@@ -86,6 +96,8 @@ class MarkdownConnector implements Connector {
       if (!file) return null;
       const traits = traitsOf(file);
       const dialect = await this.#dialectOf(file, traits, listed !== undefined, signal);
+      // Loaded only now, since most syncs have nothing to fetch.
+      const { readPage } = await import("./page.js");
       const page = await readPage(id, { ...file, ...dialect }, this.#addresses, signal);
       const outdated = this.#isOutdated(id) || undefined;
       const version = this.#versionOf(id, file, dialect);
@@ -148,28 +160,21 @@ class MarkdownConnector implements Connector {
   }
 
   /** A file that cannot be read may be restricted. It is listed for nobody, and `fetch` says why. */
-  async #entry(
-    id: string,
-    listing: Listing,
-    cache: TraitsCache,
-    signal: AbortSignal,
-  ): Promise<Entry> {
-    let version = "unreadable";
-    try {
-      const file = listing.open(id);
-      version = this.#versionOf(id, file);
-      const traits = cache.traitsOf(file);
-      version = this.#versionOf(id, file, await this.#dialectOf(file, traits, true, signal));
-      return { id, version, access: this.#accessOf(id, traits) };
-    } catch (error) {
-      if (!isUnreadable(error)) throw error;
-      return { id, version, access: NOBODY };
-    }
+  async #entry(id: string, { file, traits }: Look, signal: AbortSignal): Promise<Entry> {
+    if (!file) return { id, version: "unreadable", access: NOBODY };
+    if (!traits) return { id, version: this.#versionOf(id, file), access: NOBODY };
+    const reading = await this.#dialectOf(file, traits, true, signal);
+    return { id, version: this.#versionOf(id, file, reading), access: this.#accessOf(id, traits) };
+  }
+
+  /** Whether only wikilinks can tell if Obsidian hides a part of it. */
+  #isUndecided({ settings }: SourceFile, { hasMarks = false }: Traits): boolean {
+    return hasMarks && !this.#options.dialect && !settings.obsidian;
   }
 
   async #dialectOf(
     file: SourceFile,
-    { hasMarks }: Traits,
+    traits: Traits,
     isListed: boolean,
     signal: AbortSignal,
   ): Promise<Reading> {
@@ -179,7 +184,7 @@ class MarkdownConnector implements Connector {
     const dialect = { ...stated, generator: true };
     if (ending.endsWith(".mdx")) dialect.mdx = true;
     if (/\.(erb|liquid|njk)$/.test(ending)) dialect.templates = true;
-    if (hasMarks && !named && !stated.obsidian) {
+    if (this.#isUndecided(file, traits)) {
       const isWikilinked = isListed ? this.#isWikilinked : undefined;
       dialect.obsidian =
         wikilinkedNames(file).length > 0 ||
@@ -206,6 +211,20 @@ class MarkdownConnector implements Connector {
 
   #isOutdated(id: string): boolean {
     return this.#outdated.matches(id);
+  }
+}
+
+/** As much of a file as can be read. */
+type Look = { file?: SourceFile; traits?: undefined } | { file: SourceFile; traits: Traits };
+
+function lookAt(id: string, listing: Listing, cache: TraitsCache): Look {
+  let file: SourceFile | undefined;
+  try {
+    file = listing.open(id);
+    return { file, traits: cache.traitsOf(file) };
+  } catch (error) {
+    if (!isUnreadable(error)) throw error;
+    return { file };
   }
 }
 

@@ -18,6 +18,8 @@ const SETTINGS: [RegExp, Dialect][] = [
 /** Hugo, Zola and Middleman give their settings a name that other programs use too. */
 const SETTINGS_BESIDE = { content: /^config(\.toml|\.ya?ml)?$/, source: /^config\.rb$/ };
 
+const BRACKETS = Buffer.from("[[");
+
 /** What the settings in a folder and above it say, up to the repository's root. */
 export function settingsReader(namesIn: (folder: string) => string[]): (folder: string) => Dialect {
   const known = new Map<string, Dialect>();
@@ -39,19 +41,25 @@ export function settingsReader(namesIn: (folder: string) => string[]): (folder: 
   };
 }
 
+/** Whether it may have a wikilink, which is known without decoding it. */
+export function hasBrackets({ format, bytes }: SourceFile): boolean {
+  if (format.type !== "markdown" || !bytes) return false;
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(BRACKETS);
+}
+
 /** The names, folded, that a page's wikilinks lead to. */
-export function wikilinkedNames({ format, bytes = new Uint8Array() }: SourceFile): string[] {
-  if (format.type !== "markdown" || !Buffer.from(bytes).includes("[[")) return [];
-  return render(splitFrontMatter(decodeText(bytes)).body)
+export function wikilinkedNames(file: SourceFile): string[] {
+  if (!hasBrackets(file)) return [];
+  return render(splitFrontMatter(decodeText(file.bytes as Uint8Array)).body)
     .links.filter(isWikilink)
     .map((link) => nameOf(partsOf(link)[0]?.split("#")[0] ?? ""))
     .filter((name) => /^\p{L}.|^\d{4}/u.test(name) && name !== "toc");
 }
 
 /** Whether one page has a wikilink to another, which tells it from brackets that mean something else. */
-export function hasWikilinks({ survey, open }: Listing): boolean {
+export function hasWikilinks({ survey, open }: Listing, among = survey.ids): boolean {
   const names = new Set(survey.ids.map(nameOf));
-  return survey.ids.some((id) => {
+  return among.some((id) => {
     try {
       return wikilinkedNames(open(id)).some((name) => names.has(name));
     } catch (error) {

@@ -15,8 +15,8 @@ export interface SourceFile {
   read(signal: AbortSignal): Promise<Uint8Array>;
   /** Its last commit, unless it has changed since. */
   change?: Change;
-  /** ISO 8601. */
-  modifiedAt: string;
+  /** Milliseconds since 1970. */
+  modifiedAt: number;
   /** Git has it, with other content. */
   isEdited?: boolean;
   /** What the settings in its folder and above it say. */

@@ -1,13 +1,12 @@
-import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { ConnectorContext, Presence } from "../../src/core/connector.js";
-import { fingerprint } from "../../src/core/hash.js";
 import type { Dialect } from "../../src/text/markdown/dialects.js";
 import { type ChangeOf, Checkout } from "./checkout.js";
+import { contentOf } from "./content.js";
 import { settingsReader } from "./dialect.js";
-import { isReadWhenListed, type SourceFile } from "./file.js";
+import type { SourceFile } from "./file.js";
 import { type Folder, idOf, isEmptyFolder, namesIn } from "./folder.js";
 import type { Listener, Listing, Origin } from "./origin.js";
 import type { Format } from "./selection.js";
@@ -75,30 +74,10 @@ export class LocalOrigin implements Origin {
   #open(root: string, id: string, { changeOf, settingsAt }: Surroundings): SourceFile {
     const path = join(root, id);
     const format = this.#folder.selection.formatOf(id) as Format;
-    const { size, mtime, mtimeMs, ctimeMs } = statSync(path);
-    const bytes = isReadWhenListed(format, size) ? readFileSync(path) : undefined;
-    return {
-      format,
-      size: bytes?.length ?? size,
-      // Others are too large to read on every sync. The ctime shows an edit that kept the mtime.
-      version: bytes ? fingerprint(bytes) : `${fingerprintOfEnd(path, size)}-${mtimeMs}-${ctimeMs}`,
-      bytes,
-      read: (signal) => readFile(path, { signal }),
-      ...changeOf(id),
-      modifiedAt: mtime.toISOString(),
-      settings: settingsAt(idOf(dirname(path))),
-    };
+    const { size, version, bytes, modifiedAt } = contentOf(path, format);
+    const { change, isEdited } = changeOf(id);
+    const settings = settingsAt(idOf(dirname(path)));
+    const read: SourceFile["read"] = (signal) => readFile(path, { signal });
+    return { format, size, version, bytes, read, change, isEdited, modifiedAt, settings };
   }
-}
-
-/** A ZIP archive ends with the checksums of its parts, and a PDF with its id and offsets. */
-function fingerprintOfEnd(path: string, size: number): string {
-  const end = Buffer.alloc(Math.min(size, 4096));
-  const descriptor = openSync(path, "r");
-  try {
-    readSync(descriptor, end, { position: size - end.length });
-  } finally {
-    closeSync(descriptor);
-  }
-  return fingerprint(Buffer.concat([end, Buffer.from(String(size))]));
 }

@@ -33,7 +33,8 @@ export async function readPage(
   addresses: Addresses,
   signal: AbortSignal,
 ): Promise<Page> {
-  const { format, change, modifiedAt } = file;
+  const { format, change } = file;
+  const modifiedAt = new Date(file.modifiedAt).toISOString();
   const bytes = await bytesOf(file, signal);
   let content: Content;
   if (format.type === "markdown" || format.type === "text") {

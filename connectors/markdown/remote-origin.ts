@@ -104,7 +104,7 @@ export class RemoteOrigin implements Origin {
         ...file,
         format: this.#selection.formatOf(path) as Format,
         version: blob,
-        modifiedAt: file.change.updatedAt,
+        modifiedAt: Date.parse(file.change.updatedAt),
         settings: settingsAt(posix.dirname(path)),
       },
     ]);

@@ -24,12 +24,13 @@ function isHidden(name: string): boolean {
 
 /** Which files are documents, and how each is read. */
 export class Selection {
-  readonly #include: Globs;
+  /** Absent if every file is included. */
+  readonly #include: Globs | undefined;
   readonly #exclude: Globs;
   readonly #formats: Format[];
 
-  constructor({ include = ["**"], exclude, extensions }: Options) {
-    this.#include = new Globs(include);
+  constructor({ include, exclude, extensions }: Options) {
+    this.#include = include && new Globs(include);
     this.#exclude = new Globs(exclude);
     const own = Object.entries(extensions).map(
       ([ending, type]): Format => ({
@@ -52,7 +53,7 @@ export class Selection {
 
   /** Whether the options ask for this file, whatever its type. */
   covers(id: string): boolean {
-    return !this.skips(id) && this.#include.matches(id);
+    return !this.skips(id) && (this.#include?.matches(id) ?? true);
   }
 
   chooses(id: string): boolean {

@@ -1,8 +1,6 @@
 import { type Config, loadConfig, requireVariables } from "../config/config.js";
-import { LiveConfig } from "../config/live-config.js";
 import { KbError } from "../core/errors.js";
 import { keepHeapSmall } from "../sync/heap.js";
-import { keepFresh } from "../sync/keep-fresh.js";
 import { type SourceReport, type SyncReport, succeeded } from "../sync/report.js";
 import { Syncer } from "../sync/syncer.js";
 import { diagnosticLines } from "./diagnostics.js";
@@ -37,6 +35,8 @@ export async function run(options: Options): Promise<boolean> {
   });
   if (!options.watch) return succeeded(report);
 
+  const { LiveConfig } = await import("../config/live-config.js");
+  const { keepFresh } = await import("../sync/keep-fresh.js");
   const log = terminalLog(options.logLevel);
   log.info({}, "Watching folders and following schedules. Ctrl-C stops.");
   const live = new LiveConfig(config, load);

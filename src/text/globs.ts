@@ -40,6 +40,7 @@ export class Globs {
 
   /** The positions of the globs that match, ascending. Plain names cost nothing, however many. */
   matching(id: string): number[] {
+    if (this.#byName.size === 0) return [];
     const path = foldPath(id);
     const named = [...foldersAbove(path), path].flatMap((name) => this.#byName.get(name) ?? []);
     const found = this.#patterns.filter(({ matches }) => matches(path)).map(({ index }) => index);
@@ -47,7 +48,7 @@ export class Globs {
   }
 
   matches(id: string): boolean {
-    return this.#byName.size > 0 && this.matching(id).length > 0;
+    return this.matching(id).length > 0;
   }
 
   /** The positions of the globs that match none of these paths. */

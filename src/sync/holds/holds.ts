@@ -139,6 +139,7 @@ export class Holds {
 
   #carried(entry: StoredEntry, old: StoredEntry | undefined): StoredEntry {
     if (this.#isOff || !old) return entry;
+    if (!old.hold && this.doubts.idle.length === 0) return entry;
     const place = this.#placeOf(entry.id);
     // A mistyped key must not pass for the operator's decision.
     if (old.hold && this.doubts.missing.length > 0) return { ...entry, hold: old.hold };
