@@ -1,4 +1,5 @@
-import { SingleBar } from "cli-progress";
+import { createRequire } from "node:module";
+import type * as Bars from "cli-progress";
 import type { Progress } from "../sync/report.js";
 
 const PLAIN_LINE_EVERY_MS = 5000;
@@ -7,7 +8,7 @@ const PLAIN_LINE_EVERY_MS = 5000;
 export class ProgressDisplay {
   readonly #reading = new Map<string, Progress>();
   readonly #startedAt = new Map<string, number>();
-  #bar: SingleBar | undefined;
+  #bar: Bars.SingleBar | undefined;
   #printedAt = 0;
 
   update(progress: Progress): void {
@@ -39,6 +40,8 @@ export class ProgressDisplay {
       return;
     }
     if (!this.#bar) {
+      // Loaded only now, since most syncs have no progress to show.
+      const { SingleBar }: typeof Bars = createRequire(import.meta.url)("cli-progress");
       const look = {
         format: "{bar} {text}",
         barsize: 24,

@@ -1,4 +1,5 @@
 import { accessSync, constants } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import type * as Lance from "@lancedb/lancedb";
 import { codeOf, KbError } from "../core/errors.js";
@@ -6,7 +7,7 @@ import { codeOf, KbError } from "../core/errors.js";
 // The native library reads its log level as it loads, and warns about things that need no action.
 process.env.LANCEDB_LOG ??= "error";
 
-export const lance: typeof Lance = await import("@lancedb/lancedb");
+export const lance: typeof Lance = createRequire(import.meta.url)("@lancedb/lancedb");
 
 export type { Connection, Query, Table, TakeQuery } from "@lancedb/lancedb";
 
