@@ -7,6 +7,15 @@ type ModelProcess = Child<InferenceTask, InferenceReply>;
 /** How the runtime ends on a graph that it does not understand. */
 const CRASHES = ["SIGABRT", "SIGSEGV"];
 
+/** glibc's cache of small blocks keeps freed tensors from joining, which costs 60 MB or more. */
+const NO_BLOCK_CACHE = "glibc.malloc.tcache_count=0";
+
+function environment(): NodeJS.ProcessEnv {
+  const tunables = [NO_BLOCK_CACHE, process.env.GLIBC_TUNABLES].filter(Boolean);
+  // Node parses these certificates as it starts, and a model opens no connection.
+  return { ...process.env, NODE_EXTRA_CA_CERTS: undefined, GLIBC_TUNABLES: tunables.join(":") };
+}
+
 /**
  * Child processes of one runtime, started when first needed. Processes rather than threads, because
  * the runtime can abort on a bad model, and cannot be loaded again once a thread has ended.
@@ -23,8 +32,7 @@ export class ModelProcesses {
       new Child("#inference-process", {
         args: [`${threads}`, runtime],
         execArgv: ["--max-semi-space-size=2"],
-        // Node parses these certificates as it starts, and a model opens no connection.
-        env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
+        env: environment(),
         niceness: background ? 19 : undefined,
       });
   }

@@ -226,13 +226,17 @@ export class IndexTable {
 
   /**
    * Compacts, brings the indexes up to date and removes old versions, if that is due. For a large
-   * table that takes a process, which is run through `makeRoom`.
+   * table that takes a process, which is run through `makeRoom`. So is a sync's last upkeep, since
+   * nothing waits for the models by then.
    */
   tidy(occasion: Upkeep, makeRoom: MakeRoom = (work) => work()): Promise<void> {
     return this.#inTurn(async (table) => {
       const plan = await planUpkeep(table, occasion);
       if (!plan) return;
-      if (!needsProcess(plan)) return performUpkeep(table, plan);
+      if (!needsProcess(plan, occasion)) {
+        const work = (): Promise<void> => performUpkeep(table, plan);
+        return occasion === "finished" ? makeRoom(work) : work();
+      }
       const task = { location: this.#store.location, table: this.name, plan };
       // Even one that fails may have made a commit.
       await makeRoom(() => upkeepInProcess(task, this.#lock)).finally(() => table.checkoutLatest());

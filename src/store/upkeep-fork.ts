@@ -2,7 +2,7 @@ import { KbError } from "../core/errors.js";
 import { Child, ChildEndedError, type ProcessLimits } from "../system/child-process.js";
 import type { Lock } from "./lock.js";
 import type { StoreLocation } from "./store.js";
-import type { UpkeepPlan } from "./upkeep.js";
+import type { Upkeep, UpkeepPlan } from "./upkeep.js";
 
 export interface UpkeepTask {
   location: StoreLocation;
@@ -27,9 +27,12 @@ const SMALL_BUFFERS = {
   LANCE_DEFAULT_FRAGMENT_READAHEAD: "2",
 };
 
-/** Below this, upkeep takes less time and memory than starting a process for it. */
-export function needsProcess({ rows, megabytes }: UpkeepPlan): boolean {
-  return rows >= 20_000 || megabytes >= 100;
+/**
+ * Below this, upkeep takes less time and memory than starting a process for it. A sync that fills a
+ * table has less memory to spare, and seldom compacts.
+ */
+export function needsProcess({ rows, megabytes }: UpkeepPlan, occasion: Upkeep): boolean {
+  return rows >= (occasion === "filling" ? 5000 : 20_000) || megabytes >= 100;
 }
 
 /** Far above what upkeep takes, since a table that hit them could never be compacted. */

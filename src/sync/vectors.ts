@@ -15,6 +15,8 @@ const LEAST_COMMIT_GAP_MS = 5000;
 const MOST_COMMIT_GAP_MS = 60_000;
 /** A commit holds its rows in memory several times over. */
 const VECTORS_PER_COMMIT = 2048;
+/** Each vector takes its row out of the keyword index, so among this many, upkeep is soon undone. */
+const BULK_PASSAGES = 2000;
 
 export interface RefusedPassage extends Diagnostic {
   source: string;
@@ -79,7 +81,8 @@ export class VectorFiller {
       this.#commitGapMs = Math.min(gap, MOST_COMMIT_GAP_MS);
       commitAt = Date.now() + this.#commitGapMs;
       total = done + (await target.countPending());
-      if (!this.#signal.aborted) await this.#indexes.tidyAmidWork();
+      if (this.#signal.aborted) return;
+      await (total >= BULK_PASSAGES ? this.#indexes.tidy("filling") : this.#indexes.tidyAmidWork());
     };
     const embed = async (groups: Copies[]): Promise<void> => {
       if (this.failure || this.#signal.aborted) return;
