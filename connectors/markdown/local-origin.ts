@@ -34,10 +34,14 @@ export class LocalOrigin implements Origin {
 
   async list(signal: AbortSignal): Promise<Listing> {
     const root = this.#folder.root();
-    const surroundings = await this.#surroundings(root, ".", signal);
+    // The folder is surveyed while git runs.
+    const [surroundings, survey] = await Promise.all([
+      this.#surroundings(root, ".", signal),
+      this.#folder.survey(root),
+    ]);
     this.#listed = surroundings;
     const open = (id: string): SourceFile => this.#open(root, id, surroundings);
-    return { survey: this.#folder.survey(root), open };
+    return { survey, open };
   }
 
   async open(id: string, signal: AbortSignal, isListed: boolean): Promise<SourceFile | undefined> {

@@ -1,7 +1,6 @@
 import { createRequire, register } from "node:module";
 import { isAbsolute, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { resolve as resolveImport } from "import-meta-resolve";
 import type { Connector, ConnectorContext, ConnectorDefinition } from "../core/connector.js";
 import { KbError, messageOf } from "../core/errors.js";
 import type { Config, Source } from "./types.js";
@@ -44,6 +43,7 @@ export async function createConnector(
 let isHooked = false;
 
 async function importPlugin(type: string, baseDir: string): Promise<unknown> {
+  const { resolve: resolveImport } = await import("import-meta-resolve");
   if (!isHooked) register(pathToFileURL(createRequire(import.meta.url).resolve("#plugin-imports")));
   isHooked = true;
   const isPath = type.startsWith(".") || isAbsolute(type) || /^[^@]*\.[cm]?js$/.test(type);

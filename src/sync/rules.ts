@@ -37,7 +37,21 @@ export function withAncestorRules(
 
 /** Whether two entries agree on who reads the document and on what it lies under. */
 export function samePlace(a: StoredEntry, b: StoredEntry): boolean {
-  const place = ({ rule, access, ancestors = [], hold }: StoredEntry): string =>
-    JSON.stringify([rule, access.map((level) => level.toSorted()), ancestors, hold]);
-  return place(a) === place(b);
+  const sorted = ({ access }: StoredEntry): Access => access.map((level) => level.toSorted());
+  return (
+    a.rule.source === b.rule.source &&
+    a.rule.inherited === b.rule.inherited &&
+    sameLevels(a.rule.access, b.rule.access) &&
+    (sameLevels(a.access, b.access) || sameLevels(sorted(a), sorted(b))) &&
+    sameNames(a.ancestors ?? [], b.ancestors ?? []) &&
+    JSON.stringify(a.hold) === JSON.stringify(b.hold)
+  );
+}
+
+function sameLevels(a: Access, b: Access): boolean {
+  return a.length === b.length && a.every((level, at) => sameNames(level, b[at] as string[]));
+}
+
+function sameNames(a: string[], b: string[]): boolean {
+  return a.length === b.length && a.every((name, at) => name === b[at]);
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Config, Source } from "../config/config.js";
 import { messageOf } from "../core/errors.js";
@@ -46,6 +45,7 @@ export class Run {
   readonly #running = new Map<string, Promise<unknown>>();
   readonly #order = new StrictestFirst();
   #failure: unknown;
+  #endPause: (() => void) | undefined;
 
   constructor(options: RunOptions) {
     this.#options = options;
@@ -67,7 +67,7 @@ export class Run {
         const wasIdle = this.#running.size === 0 && this.filler.isIdle;
         await this.#startDueTasks();
         if (wasIdle && this.#running.size === 0 && !(await this.#expectsTasks())) break;
-        await sleep(POLL_MS);
+        await this.#pause();
       }
     } finally {
       await Promise.all(this.#running.values());
@@ -78,13 +78,27 @@ export class Run {
     return reports;
   }
 
+  /** Until the next look at the queue, which is at once when a piece of work ends. */
+  #pause(): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, POLL_MS);
+      this.#endPause = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+
   #start(key: string, work: () => Promise<void>): void {
     const running = work()
       .catch((error) => {
         this.#failure ??= error;
         this.#order.end();
       })
-      .finally(() => this.#running.delete(key));
+      .finally(() => {
+        this.#running.delete(key);
+        this.#endPause?.();
+      });
     this.#running.set(key, running);
   }
 
