@@ -66,9 +66,8 @@ class MarkdownConnector implements Connector {
 
   async *list(signal: AbortSignal): AsyncIterable<Entry> {
     signal.throwIfAborted();
-    const listing = await this.#origin.list(signal);
     const cache = new TraitsCache(this.#context);
-    await cache.load();
+    const [listing] = await Promise.all([this.#origin.list(signal), cache.load()]);
     const bracketed: string[] = [];
     const undecided: string[] = [];
     for (const id of listing.survey.ids) {
