@@ -40,6 +40,20 @@ describe("the dialect of a folder", () => {
     [{ "b.md": "Test [[ -f a ]], `[[a]]` and [[servers]]." }, "obsidian,site,mdx"],
   ])("with %j shows %s", async (files, shown) => expect(await left(files)).toBe(shown));
 
+  test("in a listing, it follows the wikilinks of pages that come later", async () => {
+    const path = tempDir({ "a.md": PAGE, "z.md": "See the cats." });
+    const { list, documents } = await connect(path);
+    const versionOfPage = async () => (await list()).find(({ id }) => id === "a.md")!.version;
+    const before = await versionOfPage();
+    expect((await documents())["a.md"]!.markdown).toContain("obsidian");
+
+    writeFiles(path, { "z.md": "See [[cats]].", "cats.md": "C." });
+    const page = (await documents())["a.md"]!;
+    expect(page.markdown).not.toContain("obsidian");
+    expect(page.version).not.toBe(before);
+    expect(page.version).toBe(await versionOfPage());
+  });
+
   test("comes from an option, or from a file's ending", async () => {
     expect(await left({ "_config.yml": "" }, "a.md", { dialect: "obsidian" })).toBe("site,mdx");
     expect(await left({ ".obsidian/a": "" }, "a.md", { dialect: "plain" })).toBe(

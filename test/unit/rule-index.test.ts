@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { IndexTable } from "../../src/store/index-table.js";
 import { columnsOf } from "../../src/store/migrations/from-format-1.js";
 import { ruleHash } from "../../src/store/rows.js";
@@ -72,6 +72,23 @@ test("a large store indexes its rules, and the index follows every change", asyn
     }
   }
 });
+
+test.each([
+  ["filling", 1, false],
+  ["filling", 25, true],
+  ["idle", 25, false],
+  ["finished", 1, true],
+] as const)(
+  "upkeep while %s, of %i long pages, stops the models: %s",
+  async (when, pages, stops) => {
+    const { index, latest } = await emptyIndex();
+    await index.replace(Array.from({ length: pages }, (_, page) => documentOf(page, "group:a")));
+    const makeRoom = vi.fn((work) => work());
+    await index.tidy(when, makeRoom);
+    expect(makeRoom).toHaveBeenCalledTimes(stops ? 1 : 0);
+    expect(await (await latest()).indexStats("terms_idx")).toMatchObject({ numUnindexedRows: 0 });
+  },
+);
 
 test("a forbidden row that a filter lets through is not given out", async () => {
   const { index, latest } = await emptyIndex();
