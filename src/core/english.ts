@@ -11,23 +11,25 @@ const ENGLISH = words(
 );
 
 const OTHER = words(
-  `der das und ist ein eine einen einem nicht ich wir sie wie wer wo wann warum welche welcher welches
-  mein meine meinen kann muss darf gibt habe bekomme für bei auf zu zum zur von dem sich werden wird sind oder nach viele
-  het een niet ik hoe wat waar wie mijn voor zijn wordt naar bij hoeveel
+  `der das ein eine einen einem wir sie wer wo wann warum welche welcher welches
+  mein meine meinen kann muss darf soll auch gibt habe bekomme bei auf zu zum zur von dem sich werden wird sind oder nach viele
+  het een niet ik hoe wat waar mijn voor zijn wordt naar bij hoeveel
   och att det jag hur vad som inte jeg hvordan hva hvad hvor ikke til af
   ja ei että miten mikä kuinka tai hogy egy nem az hogyan
   le les des une est sont je nous vous pour dans avec sur qui quel quelle combien mon mes du au aux pas
-  el los las una es del por para que qué cómo cuál cuánto cuántos cuántas quién dónde cuándo puedo tengo hago mi hay la de en se
+  el los las una es del por para que cuánto quién cuándo puedo tengo hago mi hay la de en se
   um uma não como qual quanto onde posso meu dos
   il gli che sono della di quanti dove quale mio è
   și este sunt cu pentru cum
-  ve bir bu için ile nasıl nedir kaç
+  ve bir bu için ile nedir kaç
   nie jest się jak czy na ile gdzie jsou
   yang dan untuk dengan apa bagaimana saya berapa của và không`,
 );
 
 /** These are also parts of names and of borrowed phrases, as words with accents are. */
 const PARTICLES = words("de la le el der du di dos von del della los las");
+/** One of these is enough. */
+const UNMISTAKABLE = words("und ist ich nicht wie für qué cómo cuál cuántos cuántas dónde nasıl");
 const ACCENTED = /^\p{Ll}/u;
 const PLAIN = /^[a-z]+$/;
 /** Words in prose: neither parts of an identifier or an address, nor abbreviations. */
@@ -43,6 +45,7 @@ export function isOtherThanEnglish(text: string): boolean {
   for (const [at, written] of all.entries()) {
     const word = written.toLowerCase();
     if (ENGLISH.has(word)) english++;
+    else if (UNMISTAKABLE.has(word)) other += 2;
     // With a capital it is likely a name, as in Los Angeles or José.
     else if (OTHER.has(word) && (at === 0 || word === written))
       other += PARTICLES.has(word) ? 0.5 : 1;

@@ -4,7 +4,7 @@ import { linkedAddresses } from "../text/addresses.js";
 import { isStopWord, termsOf } from "../text/terms.js";
 import type { Hit } from "./hits.js";
 import { exactness, literalsOf } from "./literals.js";
-import type { Query } from "./query.js";
+import { coverage, type Query } from "./query.js";
 
 /**
  * A passage's score is the sum of its signals times these weights. A new signal is a weight here and
@@ -21,6 +21,8 @@ export const WEIGHTS = {
   documentSimilarity: 1,
   /** The share of the query's neighbouring words that are neighbours in it too. */
   pairs: 0.5,
+  /** It holds a query's only word. The models find one word a little like every text. */
+  onlyWord: 1,
   /** How much it holds of the query's identifiers, quotes or whole wording. */
   exact: 1.5,
   /** For a passage in another language than the query's, which keywords cannot speak for. */
@@ -76,6 +78,7 @@ export function textSignals(query: Query, passages: (StoredPassage & Partial<Hit
     const isForeign = similarity !== undefined && differInLanguage(query.typed, indexed);
     return {
       pairs: pairsIn(terms.split(" ")),
+      ...(query.concepts.size === 1 && { onlyWord: coverage(query, terms.split(" ")) }),
       exact: exact[index],
       ...(isForeign && { translation: Math.max(0, (similarity / best) ** 3 - passageMatch) }),
       ...(passage.outdated && { outdated: 1 }),

@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
+import { ENGLISH_PAIR } from "../../src/models/known.js";
 import { documents, kb, open, openSynced, project } from "../support/kb.js";
 
 const link = (target) => `# Links\n\nSee [this page](${target}).`;
@@ -105,14 +106,27 @@ test.each([
   expect(answer).not.toContain("aliases");
 });
 
-// The English reranker takes any two German words with one ending to be alike.
 test.each([
   ["Übungen", "de/a.md"],
   ["Stromrechnungen", "de/g.md"],
-])("without the reranker, the plural %s finds %s first", async (query, id) => {
-  place.configure({ rerank: false });
-  const plain = await open(place);
-  expect(documents(await plain.search({ query }))[0]).toBe(`docs:${id}`);
+])("the plural %s finds %s first", async (query, id) => {
+  expect(documents(await base.search({ query }))[0]).toBe(`docs:${id}`);
+});
+
+test("the English models find those words too", async () => {
+  const named = {
+    embedding: { model: ENGLISH_PAIR.embedder },
+    rerank: { model: ENGLISH_PAIR.reranker },
+  };
+  const english = await openSynced(project(FILES, named));
+  for (const [query, id] of [
+    ["Übung", "de/a.md"],
+    ["kapı", "tr/a.md"],
+    ["25000", "n/comma.md"],
+    ["64 GB", "u/joined.md"],
+  ]) {
+    expect([query, documents(await english.search({ query }))[0]]).toEqual([query, `docs:${id}`]);
+  }
 });
 
 describe.each([
