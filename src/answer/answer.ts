@@ -44,7 +44,7 @@ export interface Answer extends Verdict {
 }
 
 /** How far a question is ranked for its answer. */
-export const ANSWER_DEPTH = { wanted: 8, reranked: 4 };
+export const ANSWER_DEPTH = { wanted: 8, reranked: 6 };
 
 const REFUSAL: Verdict = {
   status: "not_found",

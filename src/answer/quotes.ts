@@ -48,7 +48,7 @@ const WEIGHTS = {
 /** Each point of the best logit above this makes the differences in relevance count that much more. */
 const SURE = { above: 5, more: 0.3 };
 const MOST_PASSAGES = 4;
-const MOST_JUDGED = 20;
+const MOST_JUDGED = 30;
 
 /** The units of the best passages, in the order of the passages and then of the text. */
 export async function quotesOf(

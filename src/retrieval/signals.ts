@@ -4,7 +4,7 @@ import { linkedAddresses } from "../text/addresses.js";
 import { isStopWord, termsOf } from "../text/terms.js";
 import type { Hit } from "./hits.js";
 import { exactness, literalsOf } from "./literals.js";
-import { coverage, type Query } from "./query.js";
+import { coverage, type Query, wordsOf } from "./query.js";
 
 /**
  * A passage's score is the sum of its signals times these weights. A new signal is a weight here and
@@ -14,7 +14,7 @@ export const WEIGHTS = {
   /** Of its vector to the query's, from 0 to 1. */
   similarity: 1,
   /** BM25 of the passage, as a share of the best. */
-  passageMatch: 0.2,
+  passageMatch: 0.3,
   /** BM25 of its document, as a share of the best. */
   documentMatch: 0.3,
   /** The similarity of its document's best passages. One alone may be a passing mention. */
@@ -72,13 +72,18 @@ export function textSignals(query: Query, passages: (StoredPassage & Partial<Hit
     [passage.document, indexed, ...linkedAddresses(query.typed, terms)].join("\n"),
   );
   const exact = exactness(literalsOf(query.typed), texts);
+  // A word may have several spellings, and so several terms. A Chinese sentence has many.
+  const telling = wordsOf(query.typed).filter((word) =>
+    termsOf(word).some((term) => query.concepts.has(term)),
+  );
+  const isOneWord = telling.length === 1 && query.concepts.size <= 3;
   const pairsIn = pairShare(termsOf(query.typed));
   const best = Math.max(0.01, ...passages.map(({ similarity = 0 }) => similarity));
   return passages.map(({ passage, indexed, terms, similarity, passageMatch = 0 }, index) => {
     const isForeign = similarity !== undefined && differInLanguage(query.typed, indexed);
     return {
       pairs: pairsIn(terms.split(" ")),
-      ...(query.concepts.size === 1 && { onlyWord: coverage(query, terms.split(" ")) }),
+      ...(isOneWord && { onlyWord: coverage(query, terms.split(" ")) }),
       exact: exact[index],
       ...(isForeign && { translation: Math.max(0, (similarity / best) ** 3 - passageMatch) }),
       ...(passage.outdated && { outdated: 1 }),

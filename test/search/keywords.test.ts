@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { ENGLISH_PAIR } from "../../src/models/known.js";
-import { documents, kb, open, openSynced, project } from "../support/kb.js";
+import { documents, kb, openSynced, project } from "../support/kb.js";
 
 const link = (target) => `# Links\n\nSee [this page](${target}).`;
 const many = (name, count, page) =>
