@@ -6,33 +6,33 @@ import type { Fit } from "./known.js";
 export const FITS: Record<string, Fit> = {
   "cross-encoder/ms-marco-MiniLM-L6-v2": {
     weights: {
-      constant: -0.345,
-      passageLogit: 0.082,
-      quoteLogit: 0.158,
-      pageHoldsAll: 1.009,
+      constant: -0.374,
+      passageLogit: 0.089,
+      quoteLogit: 0.135,
+      pageHoldsAll: 1.095,
     },
-    bar: 0.57,
-    floor: 0.071,
+    bar: 0.55,
+    floor: 0.081,
   },
   "Xenova/all-MiniLM-L6-v2": {
     weights: {
-      constant: -3.511,
-      similarity: 4.738,
-      coverage: 1.005,
-      pageHoldsAll: 1.019,
+      constant: -3.639,
+      similarity: 4.452,
+      coverage: 1.424,
+      pageHoldsAll: 0.841,
     },
     bar: 0.56,
-    floor: 0.123,
+    floor: 0.131,
   },
   keywords: {
     weights: {
-      constant: -3.026,
-      coverage: 2.259,
-      sharedWords: 0.652,
-      pageHoldsAll: 0.507,
+      constant: -2.929,
+      coverage: 1.78,
+      sharedWords: 0.82,
+      pageHoldsAll: 0.652,
     },
     bar: 0.52,
-    floor: 0.118,
+    floor: 0.128,
   },
   "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": {
     weights: {
