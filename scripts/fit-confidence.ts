@@ -55,7 +55,7 @@ const BASES: Basis[] = [
 ];
 /** The bar leaves this share of the near misses unanswered, and the floor denies that of the others. */
 const NEAR_MISSES_BELOW_BAR = 0.905;
-const ANSWERABLE_BELOW_FLOOR = 0.01;
+const ANSWERABLE_BELOW_FLOOR = 0.005;
 
 interface Sample {
   set: string;

@@ -20,13 +20,13 @@ import {
   writeConfig,
 } from "./support/bench.js";
 import { checkoutOf, filesIn, scratch, wikiConfig, wikiOf } from "./support/corpus.js";
-import { memoryOf, runKb, startKb } from "./support/processes.js";
+import { memoryOf, runKb, startKb, startServer } from "./support/processes.js";
 
 /** The bare model is timed on one passage in this many, and its time scaled by tokens. */
 const SAMPLING = 5;
 
 /** A first sync, by the real command. */
-async function firstSync(path: string, sampleEveryMs = 2000) {
+async function firstSync(path: string, sampleEveryMs = 500) {
   const config = await loadConfig({ config: path });
   rmSync(config.store, { recursive: true, force: true });
   const store = new Store(config);
@@ -72,6 +72,26 @@ async function first() {
       "Peak MB": peak,
     },
   ]);
+}
+
+/** A first sync, and then a server's memory after a set's questions, with each pair of models. */
+async function pairs() {
+  const { docs, questions } = evalset("handbook-tts");
+  const rows = [];
+  for (const [name, languages] of Object.entries({ English: [], Multilingual: ["zh"] })) {
+    const path = writeConfig(`pair-${name}`, { languages, ...folderSource(docs) });
+    const { whole, peak } = await firstSync(path, 250);
+    const server = await startServer(path, "--read-only");
+    for (const { question } of questions) {
+      const request = { method: "POST", body: JSON.stringify({ question }) };
+      const reply = await fetch(`${server.url}/api/tools/ask_knowledge`, request);
+      if (!reply.ok) throw new Error(await reply.text());
+    }
+    const { tree } = memoryOf(server.child);
+    await server.stop();
+    rows.push({ Models: name, "First sync, s": Math.round(whole), "Its peak, MB": peak, "Server, MB": tree });
+  }
+  printTable(rows);
 }
 
 async function unchanged() {
@@ -176,7 +196,7 @@ async function rules() {
   );
 }
 
-await runParts({ first, unchanged, confluence, memory, rules }, [
+await runParts({ first, pairs, unchanged, confluence, memory, rules }, [
   "first",
   "unchanged",
   "confluence",

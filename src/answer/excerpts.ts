@@ -15,10 +15,10 @@ export interface Excerpt extends Place {
 /** The most characters of one excerpt and of all, and what one costs in the chance of holding the fact. */
 const TERMS = {
   key: { longest: 800, total: 1200, characterCost: 0.00025 },
-  possible: { longest: 700, total: 2100, characterCost: 0.00005 },
+  possible: { longest: 800, total: 2400, characterCost: 0.00002 },
 };
 /** What a character costs besides for a broad question, which no short quote answers anyway. */
-const BROAD_COST = 0.0005;
+const BROAD_COST = 0.0007;
 /** What a further citation counts for, in characters, and a further page beside that. */
 const FRAME = 50;
 const MOST_EXCERPTS = 3;

@@ -6,7 +6,7 @@ const HOW_MUCH = /\bhow (many|much|long|often|soon|far)\b/i;
 const QUESTION_WORD = /\b(how|whats?|who|when|wheres?|which|why|can|do|does|is|are|should)\b/i;
 
 /** With up to this many telling words a question asks for one fact, and from that many for several. */
-const WORDS = { narrow: 5, broad: 8 };
+const WORDS = { narrow: 6, broad: 8 };
 /** Unspaced text gives a term for each character and each pair, so about four for a word. */
 const UNSPACED_TERM =
   /^[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Script=Thai}]/u;
