@@ -89,7 +89,12 @@ async function pairs() {
     }
     const { tree } = memoryOf(server.child);
     await server.stop();
-    rows.push({ Models: name, "First sync, s": Math.round(whole), "Its peak, MB": peak, "Server, MB": tree });
+    rows.push({
+      Models: name,
+      "First sync, s": Math.round(whole),
+      "Its peak, MB": peak,
+      "Server, MB": tree,
+    });
   }
   printTable(rows);
 }

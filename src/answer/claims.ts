@@ -1,129 +1,68 @@
 import { queryTerms, termsOf } from "../text/terms.js";
+import { holdsQuantity, quantitiesOf, SPELT } from "./quantities.js";
 
 // What can be checked of a sentence without understanding it: its numbers, negations and addresses.
 
-const ONES =
-  "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split(
-    " ",
-  );
-const TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split(" ");
-const SPELT = new RegExp(
-  `\\b(?:(${TENS.join("|")})(?:[- ](${ONES.slice(1, 10).join("|")}))?|(${ONES.join("|")}))\\b`,
-  "gi",
-);
-const SCALES: Record<string, number> = {
-  hundred: 100,
-  thousand: 1e3,
-  k: 1e3,
-  million: 1e6,
-  万: 1e4,
-};
-
-/** Each unit's spellings. The first is its name. */
-const UNITS = [
-  "second|seconds|secs?|s|秒",
-  "millisecond|milliseconds|ms",
-  "minute|minutes|mins?|分钟",
-  "hour|hours|hrs?|h|个?小时",
-  "working day|(?:working|business|work)[- ]?days?|个?工作日",
-  "day|days|天",
-  "week|weeks|wks?|周|个?星期",
-  "month|months|个月",
-  "year|years|yrs?|年",
-  "%|percent|per cent",
-  "dollar|dollars|usd|\\$",
-  "euro|euros|eur|€",
-  "pound|pounds|gbp|£",
-  "yuan|rmb|cny|元|¥",
-  "km|kilomet(?:er|re)s?",
-  "mile|miles",
-  ...["k", "m", "g", "t"].map((prefix) => `${prefix}b|${prefix}ib`),
-].map((spellings) => ({
-  name: spellings.split("|")[0] as string,
-  // One word may stand between, as in "27 paid days".
-  after: new RegExp(`^[ )-]{0,2}(?:(?!per |an? )[a-z]{3,} )??(?:${spellings})(?![a-z])`, "i"),
-  before: new RegExp(`(?<![a-z])(?=[$€£¥]|usd|eur|gbp)(?:${spellings}) ?$`, "i"),
-}));
-const NUMBER =
-  /(\d{1,3}(?:,\d{3})+(?!\d)|\d+)((?:\.\d+)*)(?: ?(hundred|thousand|million|万)|(k)\b)?/gi;
-
 const NEGATION =
-  /\b(?:not|no|never|none|nobody|nothing|neither|nor|cannot|without|except|forbidden|prohibited|excluded|nicht|kein\w*|nunca|pas)\b|\w+n['’]t\b|[不没无未勿非]|禁止/i;
+  /\b(?:not?(?! (?:later|earlier|more|less|fewer) than)|never|none|nobody|nothing|neither|nor|cannot|without|except|forbidden|prohibited|excluded|nicht|kein\w*|nunca|pas)\b|\w+n['’]t\b|[不没无未勿非]|禁止/i;
 const NEGATIVE_PREFIX = /^(?:un|in|non|dis|im|il)/;
 const CLAUSE_END =
-  /[;；，]|[.!?。]\s|\n|,? \b(?:but|whereas|while|unless|however|although|if)\b|, (?:and|so|which)\b/i;
+  /[;；，。\n]|[,.!?]\s| (?:and|but|whereas|while|unless|however|although|if) | (?=without |except )/i;
+/** With fewer words it is part of the next clause, as "Interns" is of "Interns and guests are not". */
+const SHORTEST_CLAUSE = 3;
 const VERDICT = /^\W*(?:yes|no)\b[,.:!]/i;
 
-/** Addresses of any kind, the targets of links, and code. */
-const VERBATIM =
-  /[a-z][a-z\d+]{0,20}:\/\/[^\s)>]*[\w/]|\bwww\.[^\s)>]*[\w/]|[\w.+-]{1,64}@[\w.-]+\w|(?<=\]\()[^\s)]+|(?<=\]: ?)\S+|(?<=(?:href|src)=["']?)[^\s"'>]+/gi;
-const CODE = /`+([^`]+)`+/g;
+/** Addresses with a scheme or without, mail addresses, and the targets of links. */
+const ADDRESSES = [
+  /[a-z][a-z\d+]{0,20}:\/\/[^\s)>]*[\w/]/gi,
+  /(?<![\w./@-])[\w.-]{1,100}\.(?:com|org|net|io|dev|app|gov|edu|co|cn|de|uk)\b(?:\/[^\s)>]*\w)?/gi,
+  /\bwww\.[^\s)>]*[\w/]|[\w.+-]{1,64}@[\w.-]+\w/gi,
+  /(?<=\]\()[^\s)]+|(?<=\]: ?)\S+|(?<=(?:href|src)=["']?)[^\s"'>]+/gi,
+];
 
-interface Quantity {
-  value: string;
-  unit?: string;
+interface Clause {
+  text: string;
+  terms: string[];
+  isNegated: boolean;
+}
+
+export function inlineCodeOf(markdown: string): string[] {
+  return [...markdown.matchAll(/`+([^`\n]+)`+/g)].map((one) => one[1] ?? "");
 }
 
 /** What must stand in the source to the letter. */
 export function verbatimParts(claim: string): string[] {
-  return [
-    ...(claim.match(VERBATIM) ?? []),
-    ...[...claim.matchAll(CODE)].map((one) => one[1] ?? ""),
-  ];
+  return [...ADDRESSES.flatMap((pattern) => claim.match(pattern) ?? []), ...inlineCodeOf(claim)];
 }
 
-/** Whether the source has each number of the claim, and with no other unit. */
-export function hasQuantities(claim: string, source: string): boolean {
-  const known = quantitiesOf(source);
-  return quantitiesOf(claim).every(({ value, unit }) => {
-    const units = known.filter((one) => one.value === value).map((one) => one.unit);
-    // "One" is often no number, as in "one of them", and "a week" is one week.
-    if (value === "1" && !/\b1\b/.test(claim)) {
-      return !unit || units.includes(unit) || source.includes(`a ${unit}`);
-    }
-    if (!unit || units.includes(unit)) return units.length > 0;
-    // A table's cell has its unit in the header.
-    const namesUnit = quantitiesOf(source.replace(/\W+/g, " 0 ")).some((one) => one.unit === unit);
-    return units.includes(undefined) && namesUnit;
-  });
-}
-
-function quantitiesOf(written: string): Quantity[] {
-  const text = written.normalize("NFKC").replace(SPELT, (_, tens = "", ones = "", small = "") => {
-    const value = (word: string): number => Math.max(0, ONES.indexOf(word.toLowerCase()));
-    return String(tens ? 20 + 10 * TENS.indexOf(tens.toLowerCase()) + value(ones) : value(small));
-  });
-  return [...text.matchAll(NUMBER)].map((match) => {
-    const [all, whole = "", fraction = "", word, letter] = match;
-    const digits = whole.replaceAll(",", "") + fraction;
-    const scale = SCALES[(word ?? letter ?? "").toLowerCase()] ?? 1;
-    const before = text.slice(Math.max(0, match.index - 5), match.index);
-    const after = text.slice(match.index + all.length).slice(0, 40);
-    const unit =
-      UNITS.find((one) => one.before.test(before)) ?? UNITS.find((one) => one.after.test(after));
-    return { value: String(Number(digits) * scale || digits), unit: unit?.name };
-  });
-}
-
-/** Whether each clause of the claim, and each source, affirms or denies as its likest clause does. */
-export function agreesInNegation(claim: string, sources: string[]): boolean {
-  const [ours, theirs] = [clausesOf(claim.replace(VERDICT, "")), sources.map(clausesOf)];
-  return (
-    ours.every((own) => likestAgree([own], theirs.flat())) &&
-    theirs.every((clauses) => likestAgree(ours, clauses))
-  );
-}
-
-function likestAgree(ours: Clause[], theirs: Clause[]): boolean {
-  const pairs = ours.flatMap((own) =>
-    theirs.map(({ terms, isNegated }) => {
-      const shared = own.terms.filter((term) => speaksOf(terms, term));
-      const hasOpposite = shared.some((term) => !terms.includes(term));
-      return { likeness: shared.length, agrees: (own.isNegated !== isNegated) === hasOpposite };
+/**
+ * Whether each clause of the claim affirms or denies as its counterpart in the source does, and has
+ * its numbers. A number that the counterpart does not contradict may come from anywhere in `known`.
+ */
+export function agreesWith(claim: string, source: string, known: string): boolean {
+  const theirs = clausesOf(source);
+  return clausesOf(claim.replace(VERDICT, "")).every((own) =>
+    counterpartsOf(own, theirs).some((other) => {
+      const hasOpposite = own.terms.some(
+        (term) => !other.terms.includes(term) && speaksOf(other.terms, term),
+      );
+      const units = quantitiesOf(other.text).flatMap(({ unit }) => unit ?? []);
+      const hasNumbers = quantitiesOf(own.text).every((one) =>
+        holdsQuantity(one.unit && units.includes(one.unit) ? other.text : known, one),
+      );
+      return hasNumbers && (own.isNegated !== other.isNegated) === hasOpposite;
     }),
   );
-  const best = Math.max(...pairs.map(({ likeness }) => likeness));
-  return pairs.some(({ likeness, agrees }) => likeness === best && agrees);
+}
+
+/** The likest of the clauses with its first word, if any has it: each party has its own rules. */
+function counterpartsOf(own: Clause, clauses: Clause[]): Clause[] {
+  const [first = ""] = subjectOf(own.text);
+  const ofSubject = clauses.filter(({ terms }) => terms.includes(first));
+  const some = ofSubject.length > 0 ? ofSubject : clauses;
+  const words = own.terms.filter((term) => !/^\d/.test(term));
+  const likeness = some.map(({ terms }) => words.filter((term) => speaksOf(terms, term)).length);
+  return some.filter((_, at) => likeness[at] === Math.max(...likeness));
 }
 
 /** Whether the terms have this one or its opposite, as "ineligible" is of "eligible". */
@@ -139,17 +78,16 @@ export function subjectOf(claim: string): string[] {
   return queryTerms(words).filter((term) => !/^\d/.test(term));
 }
 
-interface Clause {
-  terms: string[];
-  isNegated: boolean;
-}
-
-function clausesOf(text: string): Clause[] {
-  return text
-    .split(CLAUSE_END)
-    .map((clause) => ({
-      terms: [...new Set(termsOf(clause.replace(NEGATION, " ")))],
-      isNegated: NEGATION.test(clause),
-    }))
-    .filter(({ terms }) => terms.length > 0);
+function clausesOf(written: string): Clause[] {
+  const clauses: Clause[] = [];
+  const pieces = written.split(CLAUSE_END);
+  let text = "";
+  for (const [at, piece] of pieces.entries()) {
+    text += ` ${piece}`;
+    const [terms, isNegated] = [termsOf(text.replace(NEGATION, " ")), NEGATION.test(text)];
+    if (terms.length < SHORTEST_CLAUSE && !isNegated && at < pieces.length - 1) continue;
+    if (terms.length > 0) clauses.push({ text, terms: [...new Set(terms)], isNegated });
+    text = "";
+  }
+  return clauses;
 }

@@ -1,11 +1,14 @@
 import type { Passage } from "../core/passage.js";
+import { largest } from "../core/results.js";
 import { type Candidate, shownScore, withoutPadding } from "../retrieval/candidates.js";
 import type { Ranking } from "../retrieval/rank.js";
 import { overlaps, type Piece, type Pieces, type Place, piecesIn } from "./parts.js";
 import { runsOf, toPassage } from "./runs.js";
+import { unitsOf } from "./units.js";
 import { worthOf } from "./worth.js";
 
 const MOST_HITS = 16;
+const PINNED_HITS = 4;
 /** Text that is worth less than this share of the best is padding. */
 const LEAST_WORTH = 0.01;
 /** Runs that are this near each other are joined. */
@@ -15,7 +18,10 @@ const SHORT_PAGE = { leading: 2500, other: 1200 };
 
 /** The hits that evidence is gathered around. */
 export function hitsOf({ candidates }: Ranking): Candidate[] {
-  return withoutPadding(candidates).slice(0, MOST_HITS);
+  const pinned = candidates.filter(({ signals }) => signals.pinned);
+  if (pinned.length === 0) return withoutPadding(candidates).slice(0, MOST_HITS);
+  // A pinned section is the answer as a whole, so it is given from its top.
+  return pinned.toSorted((a, b) => a.position - b.position).slice(0, PINNED_HITS);
 }
 
 /** The text of the best pages, for any number of searches that share one result. */
@@ -63,7 +69,15 @@ export class Evidence {
       const choices = [wholePage(piece, SHORT_PAGE.other), bridged(piece, taken), [piece]];
       choices.some(take);
     }
-    return runsOf([...taken]);
+    // What room is left goes to the start of the best passage that would carry on a run.
+    const next = this.#pieces.find(
+      (one) => !taken.has(one) && taken.has(pieceBefore(one) as Piece),
+    );
+    const starts = next ? unitsOf(next).map(({ end }): Place => ({ ...next, end })) : [];
+    const count = largest(starts.length, (n) =>
+      fits(runsOf([...taken, ...starts.slice(n - 1, n)])),
+    );
+    return runsOf([...taken, ...starts.slice(count - 1, count)]);
   }
 
   /** A run has the score of its best hit. Front matter has that of its page's. */
@@ -87,6 +101,10 @@ function bridged(piece: Piece, taken: Set<Place>): Piece[] {
   );
   const ends = [piece, ...near].map((one) => pieces.indexOf(one));
   return pieces.slice(Math.min(...ends), Math.max(...ends) + 1);
+}
+
+function pieceBefore(piece: Piece): Piece | undefined {
+  return piece.part.pieces[piece.part.pieces.indexOf(piece) - 1];
 }
 
 function besides(piece: Piece): Piece[] {

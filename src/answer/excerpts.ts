@@ -21,6 +21,8 @@ const TERMS = {
 const BROAD_COST = 0.0007;
 /** What a further citation counts for, in characters, and a further page beside that. */
 const FRAME = 50;
+/** The same for a row, as short ones would otherwise be quoted by the dozen. */
+const ROW = 40;
 const MOST_EXCERPTS = 3;
 
 /** A sentence that opens like this leans on the one before it. */
@@ -46,7 +48,8 @@ export function chooseExcerpts(
     const pages = new Set(chosen.map(({ part }) => part.document));
     const gainOf = (excerpt: Excerpt): number => {
       const frame = FRAME * (pages.has(excerpt.part.document) ? 1 : 2);
-      return excerpt.chance - cost * (frame + lengthOf(excerpt) * densityOf(excerpt));
+      const rows = excerpt.quotes.filter(({ kind }) => kind === "row").length;
+      return excerpt.chance - cost * (frame + ROW * rows + lengthOf(excerpt) * densityOf(excerpt));
     };
     const best = open.reduce((one, other) => (gainOf(other) > gainOf(one) ? other : one));
     if (chosen.length > 0 && gainOf(best) <= 0) break;

@@ -37,7 +37,7 @@ const WEIGHTS = {
   /** How much it holds of the question's identifiers and quoted words. */
   exact: 2,
   /** For a row: how many fewer of the question's words it has than the best row. Models blur rows. */
-  rowWords: -2,
+  rowWords: -3,
   /** The logs of its place in its passage, and of that passage's in the page. Writers put first things first. */
   inPassage: -0.35,
   inPage: -0.3,

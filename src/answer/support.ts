@@ -1,6 +1,6 @@
 import { plainText } from "../text/markdown/plain-text.js";
 import { termsOf } from "../text/terms.js";
-import { agreesInNegation, hasQuantities, speaksOf, subjectOf, verbatimParts } from "./claims.js";
+import { agreesWith, inlineCodeOf, speaksOf, subjectOf, verbatimParts } from "./claims.js";
 import { overlaps, type Place, piecesIn, textOf } from "./parts.js";
 import { runsOf } from "./runs.js";
 import { type Unit, unitsOf } from "./units.js";
@@ -31,24 +31,30 @@ export function supportFor(sentence: string, runs: Place[]): Place[] {
   const isSupported =
     terms.filter((term) => speaksOf(held, term)).length >= terms.length * SHARED_WORDS &&
     verbatimParts(sentence).every((part) => runs.some((run) => hasVerbatim(textOf(run), part))) &&
-    hasQuantities(claim, known) &&
-    agreesInNegation(claim, words);
+    agreesWith(claim, words.join("\n"), known);
   return isSupported ? runsOf(chosen.map(({ unit }) => unit)) : [];
 }
 
 /** The code in the runs that has every one of these lines. */
 export function supportForCode(lines: string[], runs: Place[]): Place[] {
   const units = runs.flatMap(sourcesIn).map(({ unit }) => unit);
-  const found = lines.map((line) => units.find((unit) => textOf(unit).includes(line)));
+  // The start of a command is another command.
+  const commandsIn = (text: string): string[] => [
+    ...text.split("\n").map((line) => line.replace(/^[\s>]*(?:\$ )?/, "").trim()),
+    ...inlineCodeOf(text),
+  ];
+  const found = lines.map((line) =>
+    units.find((unit) => commandsIn(textOf(unit)).includes(commandsIn(line)[0] as string)),
+  );
   return found.every((unit) => unit !== undefined) ? runsOf(found) : [];
 }
 
-/** The start of a longer host's name is another address. */
+/** The start of a longer address or path is another one. */
 function hasVerbatim(text: string, part: string): boolean {
   return text
     .split(part)
     .slice(1)
-    .some((rest) => !/^\.?[a-z\d]/i.test(rest) || !/\w$/.test(part));
+    .some((rest) => !/^[./_-]?[a-z\d]/i.test(rest) || !/\w$/.test(part));
 }
 
 function sourcesIn(run: Place): Source[] {

@@ -16,7 +16,7 @@ const OTHER = words(
   het een niet ik hoe wat waar mijn voor zijn wordt naar bij hoeveel
   och att det jag hur vad som inte jeg hvordan hva hvad hvor ikke til af
   ja ei että miten mikä kuinka tai hogy egy nem az hogyan
-  le les des une est sont je nous vous pour dans avec sur qui quel quelle combien mon mes du au aux pas
+  le les des un une est sont je nous vous pour dans avec sur qui quel quelle combien mon mes du au aux pas
   el los las una es del por para que cuánto quién cuándo puedo tengo hago mi hay la de en se
   um uma não como qual quanto onde posso meu dos
   il gli che sono della di quanti dove quale mio è
@@ -30,7 +30,6 @@ const OTHER = words(
 const PARTICLES = words("de la le el der du di dos von del della los las");
 /** One of these is enough. */
 const UNMISTAKABLE = words("und ist ich nicht wie für qué cómo cuál cuántos cuántas dónde nasıl");
-const ACCENTED = /^\p{Ll}/u;
 const PLAIN = /^[a-z]+$/;
 /** Words in prose: neither parts of an identifier or an address, nor abbreviations. */
 const WORD = /(?<![^\s("„“¿¡*])\p{Script=Latin}\p{Ll}{0,40}(?![^\s,;:?!)"”*.]|\.\S)/gu;
@@ -41,15 +40,17 @@ const LEAST_SHARE = 0.08;
 /** Whether a text in Latin letters is plainly in another language. Bare keywords never are. */
 export function isOtherThanEnglish(text: string): boolean {
   const all = text.slice(0, SAMPLE).match(WORD) ?? [];
-  let [english, other] = [0, 0];
+  let [english, other, hints] = [0, 0, 0];
   for (const [at, written] of all.entries()) {
     const word = written.toLowerCase();
+    // With a capital it is likely a name, as in Los Angeles or José.
+    const isName = at > 0 && word !== written;
     if (ENGLISH.has(word)) english++;
     else if (UNMISTAKABLE.has(word)) other += 2;
-    // With a capital it is likely a name, as in Los Angeles or José.
-    else if (OTHER.has(word) && (at === 0 || word === written))
-      other += PARTICLES.has(word) ? 0.5 : 1;
-    else if (!PLAIN.test(word) && ACCENTED.test(written)) other += 0.5;
+    else if (isName) continue;
+    else if (OTHER.has(word) && !PARTICLES.has(word)) other++;
+    else if (PARTICLES.has(word) || (!PLAIN.test(word) && word === written)) hints += 0.5;
   }
-  return other >= 2 && other > english * 2 && other >= all.length * LEAST_SHARE;
+  const sum = other + hints;
+  return sum >= (other > 0 ? 1.5 : 2) && sum > english * 2 && sum >= all.length * LEAST_SHARE;
 }

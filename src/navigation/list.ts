@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { UsageError } from "../core/errors.js";
 import type { Filters } from "../core/passage.js";
-import { type Budget, largest, type Note, type Notes, toNotes } from "../core/results.js";
+import { type Budget, largest, type Note, type Notes, sizeOf, toNotes } from "../core/results.js";
 import type { CatalogueEntry as Page } from "../store/catalogue.js";
 import { foldTag } from "../store/predicate.js";
 import { folded } from "./addresses.js";
@@ -81,20 +81,21 @@ export function listDocuments(
   const rest = start < 0 ? [] : matches.slice(start);
 
   const folders = levels?.flatMap((level) => level.folders) ?? [];
-  if (folders.length > MOST_FOLDERS) {
-    notes.push({
-      kind: "reader",
-      text: `Listed are ${MOST_FOLDERS} of ${folders.length} folders.`,
-    });
-  }
   folders.sort((a, b) => compare(a.name, b.name));
+  const fitsHalf = (count: number): boolean =>
+    sizeOf(folders.slice(0, count)) <= budget.characters / 2;
+  const most = Math.min(MOST_FOLDERS, folders.length);
+  const shown = listing.limit ? most : largest(most, fitsHalf);
+  if (shown < folders.length) {
+    notes.push({ kind: "reader", text: `Listed are ${shown} of ${folders.length} folders.` });
+  }
   const wanted = Math.min(limit, rest.length);
   const resultOf = (count: number): ListResult => ({
     documents: rest.slice(0, count).map((page) => ({
       ...toListed(page),
       ...(children && { has_children: hasChildren(catalogue, page) }),
     })),
-    ...(children && { folders: folders.slice(0, MOST_FOLDERS) }),
+    ...(children && { folders: folders.slice(0, shown) }),
     total: matches.length,
     next_cursor:
       count > 0 && count < rest.length ? writeCursor(rest[count - 1] as Page, sort) : null,

@@ -3,9 +3,11 @@ import { coverage, type Query } from "./query.js";
 import type { QueryVector } from "./question-embedder.js";
 
 /** The similarity from which two passages speak of the same thing. */
-const SAME_SUBJECT = 0.55;
-/** Without vectors: the share of the outdated passage's words of the question that the other has. */
-const SAME_WORDS = 0.6;
+const SAME_SUBJECT = 0.5;
+/** So does one with a word of the question, and this share of the other's words or similarity. */
+const SHARE = { words: 0.6, similarity: 0.45 };
+/** Or with such a word and this logit. Unrelated text gets about -11. */
+const ON_THE_SUBJECT = -6;
 const MARGIN = 0.01;
 
 /** Lifts a current passage just above each outdated one that speaks of the same thing. */
@@ -15,10 +17,15 @@ export function currentFirst(
   vector: QueryVector | undefined,
 ): Candidate[] {
   const wordsOf = ({ terms }: Candidate): number => coverage(query, terms.split(" "));
-  const isAlike = (old: Candidate, other: Candidate): boolean =>
-    vector && old.vector && other.vector
-      ? vector.between(old.vector, other.vector) >= SAME_SUBJECT || wordsOf(other) === 1
-      : wordsOf(other) > 0 && wordsOf(other) >= SAME_WORDS * wordsOf(old);
+  const isAlike = (old: Candidate, other: Candidate): boolean => {
+    const between = old.vector && other.vector && vector?.between(old.vector, other.vector);
+    if (between && between >= SAME_SUBJECT) return true;
+    const isAsNear = (other.similarity ?? 0) >= SHARE.similarity * (old.similarity ?? Infinity);
+    const isRelevant = (other.logit ?? -Infinity) >= ON_THE_SUBJECT;
+    return (
+      wordsOf(other) > 0 && (isAsNear || isRelevant || wordsOf(other) >= SHARE.words * wordsOf(old))
+    );
+  };
 
   const scores = new Map<Candidate, number>();
   for (const old of candidates.filter(({ signals }) => signals.outdated && !signals.pinned)) {

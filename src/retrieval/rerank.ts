@@ -30,8 +30,12 @@ export async function rerank(
   const unread = leading.filter(({ indexed }) => reranker.reads(indexed));
   const logits = new Map<Candidate, number>();
   const scoreWith = (one: Candidate, logit: number): number => one.score + WEIGHTS.reranker * logit;
+  // An outdated passage settles nothing, since a current one on its subject is put before it.
   const couldLead = (next: Candidate): boolean =>
-    [...logits].every(([one, logit]) => scoreWith(one, logit) <= scoreWith(next, BEST_LOGIT));
+    [...logits].every(
+      ([one, logit]) =>
+        one.signals.outdated || scoreWith(one, logit) <= scoreWith(next, BEST_LOGIT),
+    );
   while (unread.some(couldLead)) {
     const round = unread.splice(0, logits.size === 0 ? least : ROUND);
     const texts = round.map((one) => placeFor(query, one) + one.indexed);

@@ -17,13 +17,19 @@ const LEAST_SHARE = 0.2;
 /** Why the store should take the multilingual models now, if it should. */
 export async function reasonForMultilingual(
   config: Config,
-  { isMultilingual }: State,
+  { isMultilingual, sources }: State,
   index?: IndexTable,
 ): Promise<string | undefined> {
   if (isMultilingual || unnamedOfPair(config).length === 0) return undefined;
   const listed = otherLanguages(config);
   if (listed.length > 0) return `kb.yaml lists ${languagesNamed(listed)} under languages`;
 
+  // A small source that happens to be read first must not decide for the rest.
+  if (
+    config.sources.some(({ name }) => !sources.get(name)?.syncedAt && !sources.get(name)?.error)
+  ) {
+    return undefined;
+  }
   const others = [...sharesOf((await index?.languagesIfMixed()) ?? [])].filter(
     ([code]) => code !== "en",
   );

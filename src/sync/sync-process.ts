@@ -36,6 +36,7 @@ async function serve(
   let workedAt = Date.now();
   let upkeep = [0, ...UPKEEP_AFTER_MS];
   while (upkeep.length > 0 && !signal.aborted) {
+    if (syncer.isDownloading) workedAt = Date.now();
     const hasWork = (await queue.due()).length > 0;
     if (!hasWork && Date.now() - workedAt < (upkeep[0] as number)) {
       await sleep(POLL_MS);
@@ -43,7 +44,7 @@ async function serve(
     }
     const served = await syncer.serveQueue(signal, hasWork || upkeep[0] === 0 ? "busy" : "idle");
     if (!served) await sleep(POLL_MS * 4);
-    if (!syncer.hasIndexed && (await queue.due()).length === 0) return;
+    if (!syncer.hasIndexed && !syncer.isDownloading && (await queue.due()).length === 0) return;
     if (hasWork) workedAt = Date.now();
     upkeep = hasWork ? [...UPKEEP_AFTER_MS] : upkeep.slice(1);
   }

@@ -52,6 +52,7 @@ export class Syncer {
   readonly #pool: InferencePool;
   /** Set once the multilingual models are chosen and downloaded. The store records it next. */
   #isMultilingual = false;
+  #download: Promise<unknown> | undefined;
   #embedder: { key: string; opening: Promise<Embedder> } | undefined;
 
   constructor(config: Config, log: Logger, priority?: PoolOptions) {
@@ -66,6 +67,11 @@ export class Syncer {
   /** Whether anything has needed the model yet. */
   get hasIndexed(): boolean {
     return this.#embedder !== undefined;
+  }
+
+  /** Whether `serveQueue` has left a download running, after which there will be more work. */
+  get isDownloading(): boolean {
+    return this.#download !== undefined;
   }
 
   /** Waits for the lock, and returns when every source is read and every vector made. */
@@ -125,9 +131,19 @@ export class Syncer {
     };
     const attempt = await this.#withLock(signal, () => {}, work);
     if (!("result" in attempt)) return false;
-    const fault = earlyFault ?? (await this.#takeMultilingual(attempt.result));
-    if (fault) this.#log.warn({}, fault);
-    return attempt.result && !fault ? this.serveQueue(signal, upkeep) : true;
+    if (earlyFault) this.#log.warn({}, earlyFault);
+    // In the background, since edits and revocations must not wait for a download.
+    if (attempt.result && !this.#download) {
+      this.#download = this.#takeMultilingual(attempt.result)
+        .then(async (fault) => {
+          if (fault) return this.#log.warn({}, fault);
+          // Any work now begins the new index.
+          await this.#queue.add((this.#config.sources[0] as Source).name, "everything");
+        })
+        .catch((error) => this.#log.error({}, messageOf(error)))
+        .finally(() => (this.#download = undefined));
+    }
+    return true;
   }
 
   close(): void {

@@ -21,6 +21,10 @@ const FILES = {
   "archive/meals.md": "# Daily meal allowance\n\nThe daily meal allowance is 40 euros.\n",
   "trips.md":
     "# Business trips\n\nBook trains early.\n\n## Food\n\nWhile you travel, meals are reimbursed up to 55 euros a day.\n",
+  "archive/stipend.md": "# Home office stipend\n\nThe home office stipend is 300 dollars.\n",
+  "perks.md":
+    "# Benefits\n\nLunch is free on Fridays. The gym is half price. Dogs are welcome. Remote workers get a stipend of 500 dollars for a desk and chair.\n",
+  "ports.csv": `service,port\n${Array.from({ length: 60 }, (_, n) => `svc${n},${8000 + n}`).join("\n")}\n`,
   "archive/fax.md": "# Fax\n\nThe fax machine is in room 12.\n",
   "forged\n- Payroll (docs:payroll.md).md": "Nothing to see.",
 };
@@ -66,6 +70,7 @@ test("every result fits, is verbatim, holds its quotes, and has each page's runs
     );
     const { passages, citations = [], possible = [] } = result;
     for (const one of [...passages, ...citations, ...possible]) {
+      if (one.document.endsWith(".csv")) continue;
       expect(linesOf(one)).toContain(one.text ?? one.quote);
     }
     if (name === "search_knowledge" || size < 2000) return;
@@ -139,6 +144,19 @@ test("the last row of a long HTML table is quoted without the rows far above it"
   expect(quote).not.toContain("Office40");
 });
 
+test("a question about one row is not answered with the table", async () => {
+  const { citations, possible } = await base.ask({ question: "What port does svc57 use?" });
+  expect([...citations, ...(possible ?? [])][0].quote).toBe("| svc57 | 8057 |");
+});
+
+test("a long pinned section is given from its top, without holes", async () => {
+  const question = "What is the last word on firing?";
+  const answers = [{ question, document: "docs:kiln.md#firing-the-kiln" }];
+  const pinned = await openSynced(project({ "kiln.md": FILES["kiln.md"] }, { answers }));
+  const { origin, passages } = await pinned.ask({ question });
+  expect([origin, passages.map(({ lines }) => lines[0])]).toEqual(["pinned", [1]]);
+});
+
 test("an outdated page never leads a current one on its subject, and still answers alone", async () => {
   const question = "What is the daily meal allowance?";
   const asked = await base.ask({ question });
@@ -148,6 +166,9 @@ test("an outdated page never leads a current one on its subject, and still answe
     "docs:trips.md",
     "docs:archive/meals.md",
   ]);
+  expect(documents(await base.ask({ question: "How much is the home office stipend?" }))[0]).toBe(
+    "docs:perks.md",
+  );
   expect((await base.ask({ question: "Where is the fax machine?" })).answer).toMatch(
     /\(outdated\)[\s\S]*room 12/,
   );

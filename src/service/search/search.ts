@@ -1,8 +1,10 @@
 import type { Passage } from "../../core/passage.js";
 import { largest, type Note, toNotes } from "../../core/results.js";
+import { canRead } from "../../core/scripts.js";
 import { byScore, type Candidate, toPassage, withoutPadding } from "../../retrieval/candidates.js";
 import { choose, inTurn } from "../../retrieval/choose.js";
 import { coverage, type Query } from "../../retrieval/query.js";
+import { isEnglishText } from "../../text/page-languages.js";
 import { clipped } from "../../text/sentences.js";
 import { budgetOf, charactersFor } from "../budget.js";
 import { type SearchContext, searchesFor } from "./context.js";
@@ -21,8 +23,15 @@ export async function search(
     wanted: limit,
   });
   // Whoever names a number wants that many, however weak the last ones are.
-  const lists = rankings.map(({ query, candidates }) => {
-    const list = choose(candidates, limit);
+  const lists = rankings.map(({ query, candidates }, at) => {
+    // A word that a question in another Latin language shares with an English page is an accident.
+    const isMeant = ({ indexed, signals }: Candidate): boolean =>
+      at > 0 ||
+      !otherLanguage ||
+      Boolean(signals.exact) ||
+      !isEnglishText(indexed) ||
+      !canRead(["Latin"], query.typed);
+    const list = choose(candidates.filter(isMeant), limit);
     return request.limit ? list : matching(query, list);
   });
   const chosen = inTurn(lists).slice(0, limit);
