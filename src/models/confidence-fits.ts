@@ -6,32 +6,32 @@ import type { Fit } from "./known.js";
 export const FITS: Record<string, Fit> = {
   "cross-encoder/ms-marco-MiniLM-L6-v2": {
     weights: {
-      constant: -0.374,
-      passageLogit: 0.089,
-      quoteLogit: 0.135,
-      pageHoldsAll: 1.095,
+      constant: -0.353,
+      passageLogit: 0.088,
+      quoteLogit: 0.129,
+      pageHoldsAll: 1.088,
     },
-    bar: 0.55,
-    floor: 0.081,
+    bar: 0.56,
+    floor: 0.061,
   },
   "Xenova/all-MiniLM-L6-v2": {
     weights: {
-      constant: -3.639,
-      similarity: 4.452,
-      coverage: 1.424,
-      pageHoldsAll: 0.841,
+      constant: -3.67,
+      similarity: 4.545,
+      coverage: 1.399,
+      pageHoldsAll: 0.846,
     },
-    bar: 0.56,
-    floor: 0.131,
+    bar: 0.57,
+    floor: 0.126,
   },
   keywords: {
     weights: {
-      constant: -2.929,
-      coverage: 1.78,
-      sharedWords: 0.82,
-      pageHoldsAll: 0.652,
+      constant: -2.893,
+      coverage: 1.799,
+      sharedWords: 0.753,
+      pageHoldsAll: 0.685,
     },
-    bar: 0.52,
+    bar: 0.53,
     floor: 0.128,
   },
   "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": {
@@ -46,12 +46,12 @@ export const FITS: Record<string, Fit> = {
   },
   "ibm-granite/granite-embedding-97m-multilingual-r2": {
     weights: {
-      constant: -3.644,
-      similarity: 4.55,
-      coverage: 1.241,
-      pageHoldsAll: 0.738,
+      constant: -3.741,
+      similarity: 3.599,
+      coverage: 1.273,
+      pageHoldsAll: 0.726,
     },
     bar: 0.53,
-    floor: 0.193,
+    floor: 0.144,
   },
 };
