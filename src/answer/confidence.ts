@@ -44,6 +44,9 @@ export interface Confidence {
 /** Other languages bend and join their words too much for a missing one to tell much. */
 const UNTOLD = 0.35;
 
+/** The floor is this much higher where the embedder, too, finds nothing similar. */
+const FAR = { similarity: 0.25, floor: 1.5 };
+
 const BY_RULE = {
   "pinned answer": 1,
   "the very identifier": 0.95,
@@ -94,8 +97,10 @@ export async function confidenceOf(
   const fit = knownOf(basis).confidence ?? (FITS.keywords as Fit);
   const rule = ruleFor(ranking);
   const value = rule ? BY_RULE[rule] : chanceFrom(fit.weights, features);
+  const isFar = similarities.length > 0 && similarity < FAR.similarity;
+  const floor = fit.floor * (isFar ? FAR.floor : 1);
   const { minimum: bar = fit.bar } = config.confidence;
-  return { ...fit, value, bar, floor: Math.min(fit.floor, bar), basis, features, rule };
+  return { ...fit, value, bar, floor: Math.min(floor, bar), basis, features, rule };
 }
 
 export function chanceFrom(weights: Fit["weights"], features: Features): number {

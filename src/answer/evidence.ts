@@ -62,7 +62,7 @@ export class Evidence {
     // Every run grows from a hit, so none is a stray piece of a page.
     const isDue = (piece: Piece): boolean =>
       !taken.has(piece) &&
-      (this.#scores.has(piece) || besides(piece).some((one) => taken.has(one)));
+      ((this.#scores.has(piece) && hasText(piece)) || besides(piece).some((one) => taken.has(one)));
     const open = new Set(this.#pieces);
     for (let piece = [...open].find(isDue); piece; piece = [...open].find(isDue)) {
       open.delete(piece);
@@ -101,6 +101,11 @@ function bridged(piece: Piece, taken: Set<Place>): Piece[] {
   );
   const ends = [piece, ...near].map((one) => pieces.indexOf(one));
   return pieces.slice(Math.min(...ends), Math.max(...ends) + 1);
+}
+
+/** Not only headings. */
+function hasText({ source }: Piece): boolean {
+  return source.indexed.includes("\n");
 }
 
 function pieceBefore(piece: Piece): Piece | undefined {

@@ -23,7 +23,12 @@ const BROAD_COST = 0.0007;
 const FRAME = 50;
 /** The same for a row, as short ones would otherwise be quoted by the dozen. */
 const ROW = 40;
-const MOST_EXCERPTS = 3;
+/** Scattered steps, above all those of two pages, would read as one procedure. */
+const MOST = {
+  key: { mostExcerpts: 3, mostPages: 2 },
+  steps: { mostExcerpts: 2, mostPages: 1 },
+  possible: { mostExcerpts: 3, mostPages: 3 },
+};
 
 /** A sentence that opens like this leans on the one before it. */
 const LEANS =
@@ -39,8 +44,7 @@ export function chooseExcerpts(
   const { longest, total, characterCost } = TERMS[use];
   // What is quoted stands in a result twice, and takes room from the evidence.
   const cost = characterCost + BROAD_COST * breadthOf(query);
-  // The steps of two pages would read as one procedure.
-  const mostPages = use === "possible" ? MOST_EXCERPTS : isHowTo(query) ? 1 : 2;
+  const { mostExcerpts, mostPages } = MOST[use === "key" && isHowTo(query) ? "steps" : use];
   const chosen: Excerpt[] = [];
   let room = Math.min(total, use === "key" ? most : total);
   let open = excerptsOf(quotes, Math.min(longest, most), most);
@@ -53,7 +57,7 @@ export function chooseExcerpts(
     };
     const best = open.reduce((one, other) => (gainOf(other) > gainOf(one) ? other : one));
     if (chosen.length > 0 && gainOf(best) <= 0) break;
-    if (chosen.push(best) === MOST_EXCERPTS) break;
+    if (chosen.push(best) === mostExcerpts) break;
     pages.add(best.part.document);
     room -= lengthOf(best);
     open = open
