@@ -122,15 +122,13 @@ export function languageTerms(languages: string[], text: string): string[] {
 
 /** The terms by which a word of this query finds its other forms, its compounds and its parts. */
 export function otherForms(query: string, word: string): string[] {
-  if (isEnglish(query)) return [];
-  return writtenWordsOf(word).flatMap((one) => {
-    const stems = Object.values(LANGUAGES).map((language) => stemIn(language, one));
-    const parts = partsOf("german", one, stemIn("german", one));
-    return [
-      ...new Set([
-        ...stems.flatMap((stem) => [STEM + stem, PART + stem]),
-        ...parts.map((part) => STEM + part),
-      ]),
-    ];
-  });
+  return isEnglish(query) ? [] : writtenWordsOf(word).flatMap((one) => formsOf(one));
 }
+
+/** Remembered, since a search builds its query several times, and each word meets every stemmer. */
+const formsOf = memoizeByWord((word: string): string[] => {
+  const stems = Object.values(LANGUAGES).map((language) => stemIn(language, word));
+  const parts = partsOf("german", word, stemIn("german", word));
+  const forms = stems.flatMap((stem) => [STEM + stem, PART + stem]);
+  return [...new Set([...forms, ...parts.map((part) => STEM + part)])];
+});
