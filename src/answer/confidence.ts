@@ -1,11 +1,12 @@
 import type { Config } from "../config/config.js";
-import { canRead, differInLanguage } from "../core/scripts.js";
+import { differInLanguage } from "../core/scripts.js";
 import { FITS } from "../models/confidence-fits.js";
 import { type Fit, knownOf } from "../models/known.js";
 import { lacksCodes } from "../retrieval/literals.js";
 import { coverage } from "../retrieval/query.js";
 import type { Ranking } from "../retrieval/rank.js";
 import type { Scope } from "../store/scope.js";
+import { isEnglishText } from "../text/page-languages.js";
 import type { Excerpt } from "./excerpts.js";
 
 /**
@@ -86,7 +87,7 @@ export async function confidenceOf(
     similarity,
     coverage: covered,
     sharedWords: Math.log(1 + covered * query.concepts.size),
-    pageHoldsAll: holdsAll ? 1 : isForeign || !canRead("English", query.typed) ? UNTOLD : 0,
+    pageHoldsAll: holdsAll ? 1 : isForeign || !isEnglishText(query.typed) ? UNTOLD : 0,
   };
   const judges = [
     quoteLogits.length > 0 && ranking.reranker?.name,

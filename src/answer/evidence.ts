@@ -62,7 +62,9 @@ export class Evidence {
     // Every run grows from a hit, so none is a stray piece of a page.
     const isDue = (piece: Piece): boolean =>
       !taken.has(piece) &&
-      ((this.#scores.has(piece) && hasText(piece)) || besides(piece).some((one) => taken.has(one)));
+      ((this.#scores.has(piece) && hasText(piece)) ||
+        hasTaken(taken, piece, -1) ||
+        hasTaken(taken, piece, 1));
     const open = new Set(this.#pieces);
     for (let piece = [...open].find(isDue); piece; piece = [...open].find(isDue)) {
       open.delete(piece);
@@ -70,9 +72,7 @@ export class Evidence {
       choices.some(take);
     }
     // What room is left goes to the start of the best passage that would carry on a run.
-    const next = this.#pieces.find(
-      (one) => !taken.has(one) && taken.has(pieceBefore(one) as Piece),
-    );
+    const next = this.#pieces.find((one) => !taken.has(one) && hasTaken(taken, one, -1));
     const starts = next ? unitsOf(next).map(({ end }): Place => ({ ...next, end })) : [];
     const count = largest(starts.length, (n) =>
       fits(runsOf([...taken, ...starts.slice(n - 1, n)])),
@@ -108,13 +108,11 @@ function hasText({ source }: Piece): boolean {
   return source.indexed.includes("\n");
 }
 
-function pieceBefore(piece: Piece): Piece | undefined {
-  return piece.part.pieces[piece.part.pieces.indexOf(piece) - 1];
-}
-
-function besides(piece: Piece): Piece[] {
-  const at = piece.part.pieces.indexOf(piece);
-  return [at - 1, at + 1].flatMap((index) => piece.part.pieces[index] ?? []);
+/** Whether the passage before it (-1) or after it (1) is taken. */
+function hasTaken(taken: Set<Place>, piece: Piece, side: -1 | 1): boolean {
+  const { pieces } = piece.part;
+  const neighbour = pieces[pieces.indexOf(piece) + side];
+  return neighbour !== undefined && taken.has(neighbour);
 }
 
 /** All the passages of its page, or none if they are longer than that. */

@@ -104,7 +104,6 @@ function sourcesOf(ranking: Ranking): Candidate[] {
   return candidates
     .slice(0, MOST_PASSAGES)
     .filter((other) => !isOwnSection || sectionOf(other) === sectionOf(best))
-    .filter(({ signals }) => signals.pinned === pinned)
     .filter(({ signals }) => exact !== 1 || pinned || signals.exact)
     .filter(({ signals }) => outdated || !signals.outdated)
     .filter((other) => !isAnotherOfItsKind(query, best, other));

@@ -1,5 +1,5 @@
 import type { AccessExplanation } from "../access/explain.js";
-import { oneLine } from "../text/lines.js";
+import { asLines } from "../service/render.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";
@@ -16,12 +16,10 @@ function render({ document, user, allowed, holds, levels, notes }: AccessExplana
     const verdict = passed ? `passed as ${matched.join(", ")}` : "refused";
     return `Level ${index + 1} admits ${admits.join(", ") || "nobody"}: ${verdict}`;
   });
-  return [
+  return asLines([
     `${allowed ? "Allowed" : "Denied"}: ${user ?? "a caller with no identity"} may${allowed ? "" : " not"} read ${document}`,
     `They count as: ${holds.join(", ")}`,
     ...(steps.length > 0 ? steps : ["The document is open to everyone."]),
     ...notes.map((note) => `Note: ${note}`),
-  ]
-    .map(oneLine)
-    .join("\n");
+  ]);
 }

@@ -3,8 +3,8 @@ import { messageOf, UsageError } from "../core/errors.js";
 import type { Evaluation, Outcome } from "../reports/evaluate.js";
 import { parseQuestions } from "../reports/question-set.js";
 import { type EvaluationOptions, evaluateAs } from "../service/evaluation.js";
+import { asLines } from "../service/render.js";
 import { decodeText } from "../text/decode.js";
-import { oneLine } from "../text/lines.js";
 import { withSearcher } from "./open.js";
 import type { ReadingOptions } from "./options.js";
 import { show } from "./terminal.js";
@@ -66,14 +66,12 @@ function render(evaluation: Evaluation): string {
     ["Search", `median ${latency.search.median} ms, p95 ${latency.search.p95} ms`],
     ["Ask", `median ${latency.ask.median} ms, p95 ${latency.ask.p95} ms`],
   ];
-  return [
+  return asLines([
     "Outcome            Complete  Confidence  nDCG   Question",
     ...table,
     ...(misses.length > 0 ? ["", "Worst misses:", ...misses] : []),
     "",
     ...measures.map(([name = "", value]) => `${name.padEnd(28)}${value}`),
     ...notes.map((note) => `Note: ${note}`),
-  ]
-    .map(oneLine)
-    .join("\n");
+  ]);
 }

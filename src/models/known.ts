@@ -30,10 +30,8 @@ export const MULTILINGUAL_PAIR = {
   reranker: "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
 };
 
-const MINILM: KnownModel = { reads: "English", cosines: [0.02, 1] };
-
-export const KNOWN: Record<string, KnownModel> = {
-  [ENGLISH_PAIR.embedder]: MINILM,
+const KNOWN: Record<string, KnownModel> = {
+  [ENGLISH_PAIR.embedder]: { reads: "English", cosines: [0.02, 1] },
   [ENGLISH_PAIR.reranker]: { reads: "English" },
   [MULTILINGUAL_PAIR.embedder]: { cosines: [0.7, 0.93] },
   [MULTILINGUAL_PAIR.reranker]: { logitScale: 1 },

@@ -9,7 +9,7 @@ import { budgetOf, charactersFor } from "../budget.js";
 import { type SearchContext, searchesFor } from "./context.js";
 import { explanationOf } from "./explain.js";
 import { renderAsk } from "./render.js";
-import { type AskRequest, USUAL_LIMIT } from "./requests.js";
+import type { AskRequest } from "./requests.js";
 import type { AskResult } from "./results.js";
 
 /** What a person is shown in place of the evidence, which is for an assistant to read. */
@@ -63,7 +63,7 @@ export async function ask(context: SearchContext, request: AskRequest): Promise<
   });
 
   const [{ query, candidates }] = rankings;
-  const hits = choose(candidates, USUAL_LIMIT).sort(byScore);
+  const hits = choose(candidates, ANSWER_DEPTH.wanted).sort(byScore);
   return {
     ...resultOf(given),
     display: {
